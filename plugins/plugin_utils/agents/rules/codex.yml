@@ -1,0 +1,70 @@
+---
+# OpenAI's Codex CLI. Its input row has no frame and looks like a past prompt, so what follows it decides.
+agents:
+  codex:
+    process: '(?:^|/)codex(?:-(?:x86_64|aarch64|\d)[\w.-]*)?(?:\.exe|\.m?js)?$'
+
+    launch:
+      command: [codex]
+      resume: [resume, "{id}"]
+      resume_latest: [resume, --last]
+      with_prompt: [--, "{prompt}"]
+
+    input:
+      start: '^[›»▌](?: |\xa0|$)(?!(?:[2-9]|\d\d)\. |1\. .*\n(?: {4}.*\n)*[▌ ]+2\. )'
+      end: '^(?:$|\S)|context left|for shortcuts| · |⏎|(?i:\b(?:enter|esc|tab) to )'
+      never_above:
+        - &menu '^[│▌ ]*[›❯>] *\d+\. '
+        - &keys '(?i)\benter (?:to )?(?:confirm|select|continue|submit (?:answer|all))|\besc (?:to )?(?:cancel|go back|back\b|close|dismiss|quit|skip)'
+        - &entry '^[•◦■✔✗] '
+        - '^\S.* to interrupt\)'
+      placeholder:
+        - '^(?:Ask Codex to do anything|Ask a follow-up question|Explain this codebase|Summarize recent commits)$'
+        - '^(?:Implement \{feature\}|(?:Find and fix a bug in|Write tests for|Improve documentation in) @filename)$'
+        - '^(?:Run /review on my current changes|Use /skills to list available skills)$'
+        - '^(?:Check recently modified functions for compatibility|How many files have been modified\?)$'
+        - '^Will this algorithm scale well\?$'
+
+    resets: '(?i)try\s+again\s+(?:at\s+)?((?:in\s)?[^.]+)'
+
+    rules:
+      - name: menu
+        state: blocked
+        where: dialog
+        match: *menu
+        unless_followed_by: *entry
+      - name: dialog-keys
+        state: blocked
+        where: dialog
+        within: 12
+        match: [*keys, '^[▌ ]*(?:Would you like to|Do you trust|Allow) .*\?', '(?i)enter to submit|[(\[]y/n[)\]]\W*$']
+        unless_followed_by: *entry
+
+      - name: working
+        state: busy
+        within: 25
+        match:
+          - '^(?:[^\s›] )?[^\s›].*\((?:\d+[hm] )*\d+s [•·] (?:\S+ to interr[^)\n]*(?:\)(?: ·.*|  .*)?)?|[^)\n]*…)$'
+          - '^[•◦] Working(?: \((?:\d+[hm] )*\d+s\)(?: ·.*)?|…)?$'
+          - '^[•◦] Messages to be submitted (?:after|at end)'
+        unless_followed_by: '^(?:[•■] (?!Queued|Messages to be)|─+ Worked for)'
+
+      - name: login
+        state: blocked
+        within: 12
+        match: '(?i)^■ .*(?:\n\w.*)?(?:(?:sign|log) in again|401 Unauthorized|token could not be refreshed)'
+        unless_followed_by: &answer '^• (?!Worked for)'
+      - name: limit
+        state: over-limit
+        within: 12
+        match: "(?i)^(?:[■⚠🖐]\\s*)?(?:you['’]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits)"
+        unless_followed_by: *answer
+
+      - name: background-terminals
+        state: working-background
+        within: 3
+        match: &background '^[•◦ ]*[1-9]\d* background terminals? running(?: ·|$)'
+      - name: background-footer
+        state: working-background
+        where: footer
+        match: *background

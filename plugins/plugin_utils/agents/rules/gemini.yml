@@ -1,0 +1,67 @@
+---
+# Google's Gemini CLI. Past prompts are framed like the input box, so what follows a box decides.
+agents:
+  gemini:
+    process:
+      - '(?:^|/)gemini(?:\.m?js)?$'
+      - '/gemini-cli/(?:.*/)?dist/index\.js$'
+
+    launch:
+      command: [gemini]
+      resume: [--resume, "{id}"]
+      resume_latest: [--resume, latest]
+      with_prompt: ["--prompt-interactive={prompt}"]
+
+    input:
+      start:
+        - '^ ?[╭─▀▄].*\n[│ ]{0,2}[>!*](?:\s|$)(?<!\n)'
+        - '^[│ ]{0,2}[>!*] +(?=Type your message)'
+      end: '^ ?[╰─▀▄]'
+      never_above:
+        - &menu '^[│ ]*[●❯›] +\d+\. '
+        - &answer '^✦ '
+        - '^ ?╭'
+        - &spinner '^ ?[⠀-⣿] '
+      placeholder: '^Type your message'
+
+    resets: '(?i)\b(?:resets?|reset) (?:at |after )?([^\n│]+?)\.? *(?:│|$)'
+
+    rules:
+      - name: menu
+        state: blocked
+        where: dialog
+        match: [*menu, '^│ +● +(?:Yes|No|Allow|Trust)\b']
+        unless_followed_by: *answer
+      - name: dialog-keys
+        state: blocked
+        where: dialog
+        within: 15
+        match: '(?i)\benter to (?:select|confirm|submit)|^│ *(?:Allow execution|Apply this change|Do you (?:want|trust)).*\?'
+        unless_followed_by: *answer
+      - name: waiting
+        state: blocked
+        within: 8
+        match: '^ ?[⠀-⣿] +(?:Waiting for (?:user confirmation|auth)|.*[Ss]hell awaiting input)'
+        unless_followed_by: *answer
+      - name: confirmation-above-input
+        state: blocked
+        within: 10
+        match: '^│ ● \d+\. '
+        unless_followed_by: [*answer, *spinner, '^[ℹ✕╭]']
+
+      - name: spinner
+        state: busy
+        within: 12
+        match: [*spinner, '^ ?[^\s✦│>].*\(esc to cancel, \d', '^ ?\(esc to cancel, \d']
+        unless_followed_by: *answer
+
+      - name: limit
+        state: over-limit
+        within: 12
+        match: '(?i)^(?:[✕ℹ⚡⚠] .*|│ )(?:quota exceeded|usage limit reached|(?:exhausted|reached|exceeded) your .*(?:quota|capacity))'
+        unless_followed_by: [*answer, '(?i)switch(?:ed|ing) (?:to|from)']
+
+      - name: background-shells
+        state: working-background
+        within: 4
+        match: '(?i)(?:^ *|[|·] )[1-9]\d* background process(?:es)?\b'
