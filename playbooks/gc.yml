@@ -1,0 +1,18 @@
+---
+- name: Remove exited sessions
+  hosts: "{{ nexus_on | default('all', true) }}"
+  gather_facts: false
+  tasks:
+    - name: Remove exited sessions
+      nexus.fleet.session_reap:
+        name: "{{ nexus_name | default('') | string }}"
+        mux: "{{ nexus_mux | default('') | string }}"
+        targets: "{{ nexus_targets | default([]) }}"
+        succeeded: "{{ nexus_succeeded | default(false) }}"
+        older_than: "{{ nexus_older_than | default('') | string }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

@@ -1,0 +1,17 @@
+---
+- name: Kill a session
+  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  gather_facts: false
+  tasks:
+    - name: Kill a session
+      nexus.fleet.session:
+        name: "{{ nexus_name | default('') | string }}"
+        mux: "{{ nexus_mux | default('') | string }}"
+        targets: "{{ nexus_targets | default([]) }}"
+        state: absent
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

@@ -1,0 +1,15 @@
+---
+- name: List sessions
+  hosts: "{{ nexus_on | default('all', true) }}"
+  gather_facts: false
+  tasks:
+    - name: List sessions
+      nexus.fleet.session_info:
+        status: "{{ nexus_status | default('any', true) }}"
+        also: "{{ nexus_also | default([]) }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

@@ -1,0 +1,23 @@
+---
+- name: Start a session
+  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  gather_facts: false
+  tasks:
+    - name: Start a session
+      nexus.fleet.session:
+        name: "{{ nexus_name | default('') | string }}"
+        mux: "{{ nexus_mux | default('') | string }}"
+        targets: "{{ nexus_targets | default([]) }}"
+        command: "{{ nexus_command | default('' if nexus_argv | default([]) else nexus_default_command | default(''), true) | string }}"
+        argv: "{{ nexus_argv | default([]) }}"
+        directory: "{{ nexus_directory | default('') | string }}"
+        environment: "{{ nexus_environment | default({}, true) }}"
+        node_environment: "{{ nexus_node_environment | default({}) }}"
+        log: "{{ nexus_log | default('') | string }}"
+        auto_reap: "{{ nexus_auto_reap | default(false) }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

@@ -1,0 +1,5 @@
+---
+- name: Publish the result
+  ansible.builtin.set_stats:
+    data:
+      nexus_result: "{{ nexus_outcome.nodes if 'nodes' in nexus_outcome else {inventory_hostname: nexus_outcome} }}"

@@ -1,0 +1,93 @@
+"""The action behind every module here: it runs the module's operation on the controller, through the connection."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.validation import check_type_list
+from ansible.module_utils.parsing.convert_bool import boolean
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import Invalid, NexusError
+from ..module_utils.node import Node
+from ..module_utils.wiring import NODE_OPTIONS, Operation, Options, Result, failure, settings
+from ..plugin_utils import children
+from ..plugin_utils.connection_shell import ConnectionShell
+from ..plugin_utils.fan_out import Variable, fan_out, lookup
+
+DEFAULT_THREADS = 16
+
+
+class ActionModule(ActionBase):
+    _supports_async = True
+    _supports_check_mode = True
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        task_vars = task_vars or {}
+        variable = lookup(task_vars, self._templar)
+        host = str(task_vars["inventory_hostname"])
+        module = importlib.import_module(f"..modules.{self._task.action.rpartition('.')[2]}", __package__)
+        validation = ArgumentSpecValidator(module.ARGUMENT_SPEC).validate(self._task.args)
+        if validation.error_messages:
+            return failure(Invalid(validation.errors.msg))
+        options = validation.validated_parameters
+
+        def prepare(name: str, connection: Any, of_host: Variable) -> Callable[[], Result]:
+            return self._prepare(module.run, _options_for(name, options, of_host), name, connection, of_host)
+
+        if self._task.async_val:
+            return self._run_on_node(_options_for(host, options, variable), task_vars)
+        children.restore_caller_environment()
+        with children.supervised():
+            if not (self._task.run_once and boolean(variable("nexus_fan_out") or False)):
+                return prepare(host, self._connection, variable)()
+            threads = int(variable("nexus_max_concurrent") or DEFAULT_THREADS)
+            nodes = fan_out(self, map(str, task_vars["ansible_play_batch"]), prepare, threads)
+        return {"changed": any(result["changed"] for result in nodes.values()), "nodes": nodes}
+
+    def _prepare(
+        self, operation: Operation, options: Options | None, name: str, connection: Any, variable: Variable
+    ) -> Callable[[], Result]:
+        if options is None:
+            return _nothing_here
+        timeout = variable("nexus_connect_timeout")
+        if timeout and connection.transport == "ssh" and not variable("ansible_ssh_timeout"):
+            connection.set_option("timeout", int(variable("ansible_timeout") or timeout))
+        shell = ConnectionShell(name, connection)
+        node = Node(name, shell, settings(options, shell.remote))
+        with_reach, check = boolean(variable("nexus_reach") or False), bool(self._task.check_mode)
+
+        def serve() -> Result:
+            try:
+                result = operation(node, options, check)
+                if with_reach:
+                    result.update(reach=vars(shell.reach()), settings=vars(node.settings))
+                return result
+            except NexusError as error:
+                return failure(error)
+            except OSError as error:
+                return failure(NexusError(str(error)))
+
+        return serve
+
+    def _run_on_node(self, options: Options | None, task_vars: dict[str, Any]) -> Result:
+        if options is None:
+            return _nothing_here()
+        given = {name: value for name, value in options.items() if value is not None}
+        return dict(self._execute_module(module_args=given, task_vars=task_vars, wrap_async=True))
+
+
+def _nothing_here() -> Result:
+    return {"changed": False, "sessions": []}
+
+
+def _options_for(host: str, options: Options, variable: Variable) -> Options | None:
+    """The task's options with the host's own settings and targets. None if all the targets are on other hosts."""
+    own = {**options, **{name: options[name] or variable(f"nexus_{name}") for name in NODE_OPTIONS}}
+    own["muxes"] = check_type_list(own["muxes"] or [])
+    if options.get("targets"):
+        own["targets"] = [target for target in options["targets"] if target["node"] in ("", host)]
+        if not own["targets"]:
+            return None
+    return own

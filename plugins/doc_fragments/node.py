@@ -1,0 +1,66 @@
+# Copyright (c) The Nexus maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  socket:
+    description: The name of the node's tmux socket. By default the host variable C(nexus_socket), or else V(nexus).
+    type: str
+  tmux:
+    description: The tmux binary. By default the host variable C(nexus_tmux), or else the one on the login PATH.
+    type: str
+  muxes:
+    description: The multiplexers that the node serves. By default the host variable C(nexus_muxes), or else V(tmux).
+    type: list
+    elements: str
+attributes:
+  check_mode:
+    description: Can predict its result without changing the node.
+    support: full
+  async:
+    description: Can run under the C(async) keyword.
+    support: full
+    details: Only then does the node need Python, 3.9 or later.
+  action_group:
+    description: Takes defaults from C(module_defaults) for C(group/nexus.fleet.sessions).
+    support: full
+notes:
+  - The node needs C(sh) and tmux 3.0 or later. The task runs on the controller and sends one script to the node.
+  - A failure has its kind in C(error), such as V(not_found), V(invalid), V(not_installed) or V(unreachable).
+  - With the variable C(nexus_fan_out=true), a C(run_once) task serves all the hosts of the play on threads and returns
+    their results in C(nodes). Its options and keywords are then templated once, not for each host.
+"""
+
+    TARGETS = r"""
+options:
+  name:
+    description:
+      - The session's exact name. V(api) never means V(api-2).
+      - Where a pane is meant, C(NAME:WINDOW.PANE); without that, the active one.
+    type: str
+    default: ''
+  mux:
+    description: The multiplexer that holds O(name). By default the first of O(muxes); V(any) tries each of them.
+    type: str
+    default: ''
+  targets:
+    description: Several sessions, in place of O(name). Each succeeds or fails by itself.
+    type: list
+    elements: dict
+    default: []
+    suboptions:
+      node:
+        description: The inventory host that has the session. By default every host of the task.
+        type: str
+        default: ''
+      name:
+        description: As O(name).
+        type: str
+        required: true
+      mux:
+        description: As O(mux).
+        type: str
+        default: ''
+"""

@@ -1,0 +1,84 @@
+"""The records that operations take and return."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import time
+from dataclasses import dataclass, field
+
+from .errors import Invalid
+from .shell import check_text
+
+RUNNING, EXITED = "running", "exited"
+
+
+@dataclass(frozen=True)
+class Session:
+    name: str
+    mux: str
+    directory: str | None = None
+    command: str | None = None
+    status: str = RUNNING
+    exit_code: int | None = None
+    windows: int | None = None
+    attached: bool = False
+    command_line: str | None = None
+    created: str | None = None
+    last_output: str | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    """A session on one node. An empty `mux` means the node's first multiplexer."""
+
+    name: str
+    mux: str = ""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What a pane runs: a shell line, an argv, or with neither the login shell."""
+
+    command: str = ""
+    argv: tuple[str, ...] = ()
+    directory: str = "~"
+    environment: dict[str, str] = field(default_factory=dict)
+    log: str = ""
+    auto_reap: bool = False
+
+    def __post_init__(self) -> None:
+        if self.command and self.argv:
+            raise Invalid("Give a command or an argv, not both.")
+        if self.command_line.startswith("-") or (self.argv and self.argv[0].startswith("-")):
+            raise Invalid(f"The command begins with '-': {self.command_line}. Options go before the session's name.")
+        check_text(self.command_line, "The command")
+        check_text(self.directory, "The directory")
+        for name, value in self.environment.items():
+            if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+                raise Invalid(f"'{name}' is not the name of an environment variable.")
+            check_text(value, f"The value of {name}")
+
+    @property
+    def command_line(self) -> str:
+        return self.command or shlex.join(self.argv)
+
+
+@dataclass(frozen=True)
+class Capture:
+    lines: list[str]
+    whole: bool = True  # false: older lines exist, and the first of these may be the tail of one
+
+
+def timestamp(epoch: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(epoch))
+
+
+def parse_duration(text: str) -> float:
+    """Seconds in `90`, `5m` or `1h30m`."""
+    units = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+    number = r"\d{1,9}(?:\.\d+)?"
+    tidy = text.strip().lower()
+    if not re.fullmatch(rf"{number}|(?:{number} ?[smhdw] ?)+", tidy):
+        raise Invalid(f"'{text}' is not a duration. Write it like 30s, 5m, 2h or 2d.")
+    return sum(float(amount) * units[unit] for amount, unit in re.findall(rf"({number}) ?([smhdw]?)", tidy))

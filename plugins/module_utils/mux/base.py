@@ -1,0 +1,55 @@
+"""What a multiplexer offers. It plans scripts and parses replies; it never runs anything."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from ..errors import Unsupported
+from ..model import Capture, Launch, Session
+from ..shell import Plan
+
+
+class Multiplexer(ABC):
+    """A plan aimed at a name raises NotFound unless a session has exactly that name."""
+
+    name: str  # as addresses and `nexus_muxes` spell it
+
+    @abstractmethod
+    def list_sessions(self) -> Plan[list[Session]]: ...
+
+    @abstractmethod
+    def find(self, name: str) -> Plan[None]:
+        """Only look the session up: this is the check mode of the plans that change one."""
+
+    @abstractmethod
+    def create(self, name: str, launch: Launch, check: bool) -> Plan[bool]:
+        """False when the name is taken."""
+
+    @abstractmethod
+    def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
+        """The screen and at least `rows` rows of history; with 0, all of it."""
+
+    @abstractmethod
+    def send_text(self, name: str, text: str, enter: bool) -> Plan[None]: ...
+
+    @abstractmethod
+    def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]: ...
+
+    @abstractmethod
+    def kill(self, name: str) -> Plan[None]: ...
+
+    @abstractmethod
+    def attach(self, name: str, read_only: bool) -> str:
+        """A script for a terminal."""
+
+    def switch_to(self, name: str, otherwise: str) -> str:
+        """A script for a caller inside tmux: it moves their client to the session if it can, or runs `otherwise`."""
+        return otherwise
+
+    def reap(self, session: Session) -> Plan[bool]:
+        """Remove a listed session if it is still that session, and still exited."""
+        raise self.cannot("remove exited sessions")
+
+    def cannot(self, what: str) -> Unsupported:
+        return Unsupported(f"{self.name} cannot {what}.")

@@ -1,0 +1,47 @@
+"""tmux behind the multiplexer interface."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...model import Capture, Launch, Session
+from ...shell import Plan
+from ..base import Multiplexer
+from . import attachment, creation, keyboard, listing, removal, screen
+from .server import Server, find, ignore
+
+
+class Tmux(Multiplexer):
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.name = server.mux
+
+    def list_sessions(self) -> Plan[list[Session]]:
+        return listing.list_sessions(self.server)
+
+    def find(self, name: str) -> Plan[None]:
+        return self.server.plan(find(name), ignore)
+
+    def create(self, name: str, launch: Launch, check: bool) -> Plan[bool]:
+        return creation.create(self.server, name, launch, check)
+
+    def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
+        return screen.capture(self.server, name, rows, color)
+
+    def send_text(self, name: str, text: str, enter: bool) -> Plan[None]:
+        return keyboard.send_text(self.server, name, text, enter)
+
+    def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]:
+        return keyboard.send_keys(self.server, name, keys)
+
+    def kill(self, name: str) -> Plan[None]:
+        return removal.kill(self.server, name)
+
+    def attach(self, name: str, read_only: bool) -> str:
+        return attachment.attach(self.server, name, read_only)
+
+    def switch_to(self, name: str, otherwise: str) -> str:
+        return attachment.switch_client(self.server, name, otherwise)
+
+    def reap(self, session: Session) -> Plan[bool]:
+        return removal.reap(self.server, session)

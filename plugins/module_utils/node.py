@@ -1,0 +1,70 @@
+"""One node: its settings, and the round trip that runs plans there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from .errors import NexusError, ReplyLost, Stalled
+from .shell import Plan, Shell, compose, split_replies, token
+
+T = TypeVar("T")
+
+SECONDS_PER_PLAN = 0.25
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The host variables `nexus_socket`, `nexus_tmux` and `nexus_muxes`, and what the connection adds."""
+
+    socket: str = "nexus"
+    tmux: str = ""
+    muxes: tuple[str, ...] = ("tmux",)
+    remote: bool = True  # false: the shell has the user's own environment already
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    shell: Shell
+    settings: Settings
+
+    def path(self, given: str) -> str:
+        """A relative path starts at the current directory on this machine, and at home on any other."""
+        if given.startswith(("/", "~/")) or given == "~":
+            return given
+        return f"~/{given}".rstrip("/") if self.settings.remote else str(Path(given).absolute())
+
+    def attempt(self, plans: Sequence[Plan[T]]) -> list[T | NexusError]:
+        """Run the plans in one round trip. Each has its own result or error."""
+        if not plans:
+            return []
+        mark = token()
+        seconds = max(plan.seconds for plan in plans) + SECONDS_PER_PLAN * (len(plans) - 1)
+        try:
+            replies = split_replies(self.shell.run(compose(plans, mark), seconds), mark, len(plans))
+        except ReplyLost as lost:
+            reason = str(lost)
+            if isinstance(lost, Stalled):
+                reason += ": its session server may be stopped, or older than the program that is installed now"
+            if any(plan.changes for plan in plans):
+                reason += "; outcome unknown, so look before you repeat it"
+            raise type(lost)(reason) from None
+        results: list[T | NexusError] = []
+        for plan, reply in zip(plans, replies):
+            try:
+                results.append(plan.parse(reply))
+            except NexusError as error:
+                results.append(error)
+        return results
+
+    def run(self, plan: Plan[T]) -> T:
+        return succeeded(self.attempt([plan])[0])
+
+
+def succeeded(result: T | NexusError) -> T:
+    if isinstance(result, NexusError):
+        raise result
+    return result

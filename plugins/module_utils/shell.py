@@ -1,0 +1,91 @@
+"""Scripts for a node's `sh`: how text is quoted into them, and how their answers are told from noise."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from .errors import Invalid, ReplyLost
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Output:
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Shell(Protocol):
+    def run(self, script: str, seconds: float) -> Output:
+        """Feed the script to `sh` on the node. Raises Unreachable, also when the time is up."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What one plan's script returned and printed, errors included."""
+
+    status: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Plan(Generic[T]):
+    """A script and the parser of its reply. The script is a function's body: it ends with `return`, not `exit`."""
+
+    script: str
+    parse: Callable[[Reply], T]
+    setup: str = ""  # runs once for a row of plans that share it
+    changes: bool = False
+    seconds: float = 8
+
+
+def check_text(text: str, what: str = "The text") -> str:
+    if "\0" in text:
+        raise Invalid(f"{what} holds a NUL byte, which a terminal or a shell cannot carry.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise Invalid(f"{what} is not valid UTF-8.") from None
+    return text
+
+
+def quote(text: str) -> str:
+    return shlex.quote(check_text(text))
+
+
+def quote_path(path: str) -> str:
+    """A path on the node, where `~` and a relative path start at the node's home."""
+    if path.startswith("/"):
+        return quote(path)
+    return '"$HOME"' if path in ("", "~") else '"$HOME"/' + quote(path.removeprefix("~/"))
+
+
+def token() -> str:
+    """A word that no output holds by chance."""
+    return "nx" + os.urandom(8).hex()
+
+
+def compose(plans: Sequence[Plan[T]], mark: str) -> str:
+    """One block, so that a script that was cut short on its way runs nothing."""
+    lines, setup = ["{", f"echo {mark}"], ""
+    for plan in plans:
+        if plan.setup != setup:
+            setup = plan.setup
+            lines.append(setup)
+        lines += ["nx_step() {", plan.script, "}", "nx_step 2>&1", f"printf '\\n%s %s\\n' {mark} $?"]
+    return "\n".join([*lines, "} </dev/null", ""])
+
+
+def split_replies(output: Output, mark: str, count: int) -> list[Reply]:
+    _, started, answer = output.stdout.partition(f"{mark}\n")
+    parts = re.split(rf"\n{mark} (\d+)\n", answer)
+    if len(parts) != 2 * count + 1:
+        said = (output.stderr.strip() or output.stdout.strip() * (not started)).rpartition("\n")[2]
+        raise ReplyLost(f"the node's shell ended early: {said or f'status {output.status}'}")
+    return [Reply(int(parts[at + 1]), parts[at]) for at in range(0, 2 * count, 2)]

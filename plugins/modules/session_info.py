@@ -1,0 +1,87 @@
+#!/usr/bin/python
+# Copyright (c) The Nexus maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: session_info
+short_description: List a node's sessions
+version_added: 0.1.0
+author: The Nexus maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - nexus.fleet.node
+description:
+  - Lists the sessions of a node. A node that cannot be asked fails or is unreachable; it is never just empty.
+options:
+  status:
+    description: Keep only sessions in this state. A session has exited when all its panes have.
+    type: str
+    choices: [any, running, exited]
+    default: any
+  also:
+    description: Multiplexers to list besides O(muxes).
+    type: list
+    elements: str
+    default: []
+"""
+
+EXAMPLES = r"""
+- name: Find the jobs that have ended
+  nexus.fleet.session_info:
+    status: exited
+  register: ended
+"""
+
+RETURN = r"""
+sessions:
+  description: The node's sessions.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    name: {description: Its exact name., type: str, sample: api}
+    mux: {description: The multiplexer that holds it., type: str, sample: tmux}
+    directory: {description: The active pane's directory., type: str, sample: /app}
+    command: {description: The program in the active pane., type: str, sample: python}
+    command_line: {description: The whole line that it was started with; null where unknown., type: str}
+    status: {description: V(running) or V(exited)., type: str}
+    exit_code: {description: Null while it runs; 128+N after signal N; the highest of its panes'., type: int}
+    windows: {description: The number of windows., type: int}
+    attached: {description: Whether somebody is attached., type: bool}
+    created: {description: When it was made., type: str, sample: "2027-01-02T03:04:05Z"}
+    last_output: {description: When it last printed., type: str, sample: "2027-01-02T03:09:00Z"}
+muxes:
+  description: The multiplexers that the node is configured to serve.
+  returned: success
+  type: list
+  elements: str
+place:
+  description: Equal for two inventory names that lead to the same sessions.
+  returned: success
+  type: str
+"""
+
+from ..module_utils.node import Node
+from ..module_utils.operations.survey import survey
+from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
+
+ARGUMENT_SPEC = {
+    **NODE_OPTIONS,
+    "status": {"type": "str", "choices": ["any", "running", "exited"], "default": "any"},
+    "also": {"type": "list", "elements": "str", "default": []},
+}
+
+
+def run(node: Node, options: Options, check: bool) -> Result:
+    found = survey(node, options["also"])
+    sessions = [vars(session) for session in found.sessions if options["status"] in ("any", session.status)]
+    return {"changed": False, "sessions": sessions, "place": found.place, "muxes": list(node.settings.muxes)}
+
+
+def main() -> None:
+    run_module(ARGUMENT_SPEC, run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""Reading the files that users write, and replacing files safely."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from ..module_utils.errors import Invalid
+
+
+def config_directory() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "nexus")
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise Invalid(f"{path} is larger than {max_bytes >> 20} MiB.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise Invalid(f"{path} is not UTF-8 text (at byte {error.start}). Save it as UTF-8.") from None
+
+
+def replace(path: Path, text: str, mode: int = 0o600, durable: bool = True) -> None:
+    """A reader sees the old file or the new one, whole. A symbolic link stays one."""
+    path = path.resolve()
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".new")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fchmod(descriptor, mode)
+            if durable:
+                os.fsync(descriptor)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def fingerprint(path: str) -> list[int] | None:
+    """Changes whenever the file does."""
+    try:
+        found = os.stat(path)  # noqa: PTH116 - called for each file before every command
+    except OSError:
+        return None
+    return [found.st_ctime_ns, found.st_size, found.st_ino]

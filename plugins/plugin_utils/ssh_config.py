@@ -1,0 +1,56 @@
+"""What the user's ssh configuration says about a host."""
+
+import contextlib
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..module_utils.errors import Unreachable
+from .files import fingerprint, replace
+from .runtime import runtime_directory
+
+WANTED = (
+    *("hostname", "port", "user", "proxyjump", "proxycommand", "identityfile", "forwardagent"),
+    *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval"),
+)
+FRESH_SECONDS = 3600  # for what no file's change reveals: `Match exec`, or a new file under an Include pattern
+
+
+def digest(value: object, length: int) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:length]
+
+
+def effective(argv: Sequence[str]) -> dict[str, str]:
+    """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file that it read changes."""
+    ssh_directory = Path.home() / ".ssh"
+    cache = Path(runtime_directory(), f"ssh-{digest([argv, shutil.which(argv[0]), str(ssh_directory)], 16)}.json")
+    with contextlib.suppress(OSError, ValueError):
+        kept = json.loads(cache.read_bytes())
+        if time.time() < kept["until"] and all(fingerprint(path) == was for path, was in kept["files"].items()):
+            return dict(kept["settings"])
+    settings, files = ask(argv)
+    watched = {path: fingerprint(path) for path in (*files, f"{ssh_directory}/config", f"{ssh_directory}/nexus_config")}
+    kept = {"until": time.time() + FRESH_SECONDS, "files": watched, "settings": settings}
+    replace(cache, json.dumps(kept), durable=False)
+    return settings
+
+
+def ask(argv: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """The settings, and the files they came from."""
+    try:
+        done = subprocess.run(
+            [argv[0], "-G", "-v", *argv[1:]], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=10
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Unreachable(f"ssh cannot be run: {error}") from None
+    if done.returncode:
+        complaints = [line for line in done.stderr.splitlines() if not line.startswith(("debug", "OpenSSH"))]
+        raise Unreachable(f"ssh refuses its configuration: {'; '.join(complaints[:2])}")
+    pairs = (line.partition(" ") for line in done.stdout.splitlines())
+    settings = {key: value for key, _, value in reversed(list(pairs)) if key in WANTED}
+    return settings, re.findall(r"Reading configuration data (.+)", done.stderr)

@@ -1,0 +1,3 @@
+from nx.client import main
+
+main()

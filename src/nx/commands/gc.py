@@ -1,0 +1,65 @@
+import click
+
+from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED
+from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
+from nx import options, output
+from nx.act import Acted, act
+from nx.fleet import Fleet
+from nx.listing import survey
+from nx.resolve import Resolved, resolve
+
+
+@options.fleet_command("gc")
+@options.on
+@click.option("--dry-run", is_flag=True, help="Only show what would be removed.")
+@click.option("--succeeded", is_flag=True, help="Only sessions that exited 0.")
+@click.option(
+    "--older-than", type=options.Duration(), default=0, help="Only sessions silent for this long, such as 2d."
+)
+@options.yes
+@options.as_json
+@click.argument("name", required=False, shell_complete=options.complete_session)
+def command(
+    fleet: Fleet,
+    on: str | None,
+    dry_run: bool,
+    succeeded: bool,
+    older_than: float,
+    yes: bool,
+    as_json: bool,
+    name: str | None,
+) -> int:
+    """Remove sessions that have exited.
+
+    \b
+    Example:
+      nx gc --succeeded --older-than 2d
+    """
+    resolved = resolve(fleet, [name], on, changing=True, always_list=True) if name else _everything(fleet, on)
+    wanted, named = ReapFilter(None, succeeded, older_than), set(resolved.addresses)
+    entries = [entry for entry in resolved.listing.entries if entry.address in named and wanted.admits(entry.session)]
+    asking = fleet.terminal.interactive and not yes and not dry_run
+    if not entries and not as_json and (named or not resolved.errors):
+        output.say("No exited sessions to reap")
+    elif entries and (asking or (dry_run and not as_json)):
+        announce = output.note if as_json else output.say
+        announce("Would reap: " + ", ".join(f"{entry.address} {entry.label}" for entry in entries))
+    if dry_run:
+        if as_json:
+            output.emit_json(
+                Acted({each.address: vars(each.session) for each in entries}, errors=resolved.errors).as_json()
+            )
+        return output.fail_each(resolved.errors)
+    if entries and asking and not fleet.terminal.confirm(f"Reap {output.count(len(entries), 'exited session')}?"):
+        entries = []
+    addresses = [entry.address for entry in entries]
+    acted = act(fleet, "gc", addresses, resolved.errors, succeeded=succeeded, older_than=f"{older_than:f}")
+    for address in acted.skipped:
+        output.note(f"Left {address}: it has changed since it was listed.")
+    return acted.report("Reaped {}", as_json)
+
+
+def _everything(fleet: Fleet, on: str | None) -> Resolved:
+    listing = survey(fleet, fleet.nodes_to_change(on) if on else ["all"], status=EXITED)
+    listing.warn_of_unknown()
+    return Resolved(listing.distinct([entry.address for entry in listing.entries]), listing=listing)

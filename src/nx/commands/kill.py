@@ -1,0 +1,22 @@
+from nx import options
+from nx.act import act, explain_missing
+from nx.fleet import Fleet
+from nx.resolve import resolve_to_change
+
+
+@options.fleet_command("kill")
+@options.on
+@options.yes
+@options.as_json
+@options.names
+def command(fleet: Fleet, on: str | None, yes: bool, as_json: bool, names: tuple[str, ...]) -> int:
+    """End sessions, and whatever runs in them.
+
+    \b
+    Example:
+      nx kill dev-server/api
+    """
+    resolved = resolve_to_change(fleet, names, on, "Kill", yes)
+    acted = act(fleet, "kill", resolved.addresses, resolved.errors)
+    acted.errors += explain_missing(fleet, acted.skipped)
+    return acted.report("Killed session {}", as_json)

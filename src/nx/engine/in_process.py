@@ -1,0 +1,102 @@
+"""The warm engine: a real play, in a fresh child of the controller, which has Ansible loaded."""
+
+import contextlib
+import functools
+import io
+import os
+import signal
+from typing import Any
+
+from ansible import constants, context
+from ansible.cli import CLI
+from ansible.cli.playbook import PlaybookCLI
+from ansible.errors import AnsibleError
+from ansible.executor.playbook_executor import PlaybookExecutor
+from ansible.inventory.manager import InventoryManager
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins.callback import CallbackBase
+from ansible.utils.context_objects import CLIArgs
+from ansible.utils.unsafe_proxy import wrap_var
+from ansible.vars.manager import VariableManager
+
+from nx.engine import environment
+from nx.engine.play import SKIPPED_TAG, Listener, Play, TaskEvent, ansible_failure
+
+
+class _Relay(CallbackBase):
+    CALLBACK_VERSION = 2.0
+
+    def __init__(self, listener: Listener) -> None:
+        super().__init__()
+        self._listener = listener
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        self._tell("ok", result)
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        self._tell("ok" if ignore_errors else "failed", result)
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        self._tell("unreachable", result)
+
+    def _tell(self, status: str, result: Any) -> None:
+        self._listener(TaskEvent(result._host.name, result._task.name, status, result._result))
+
+
+class InProcess:
+    """Made in the controller, used in its children. A child keeps its inventory for the plays of its one command."""
+
+    def __init__(self, overrides: dict[str, str]) -> None:
+        self._overrides = overrides
+        PlaybookCLI(["ansible-playbook", "--skip-tags", SKIPPED_TAG, "-"]).parse()
+        self._arguments = dict(context.CLIARGS)
+        self._version = CLI.version_info(gitinfo=False)
+        self.loader = DataLoader()
+
+    def run(self, play: Play, listener: Listener) -> None:
+        callers, output = dict(os.environ), io.StringIO()
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        added = environment.with_undo({**callers, **self._overrides}).items() - callers.items()
+        os.environ.update(added)
+        try:
+            with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+                self._execute(play, listener)
+        except AnsibleError as error:
+            raise ansible_failure(f"{output.getvalue()}\n[ERROR]: {error}") from None
+        finally:
+            for name, _ in added:
+                os.environ.pop(name, None)
+            os.environ.update({name: callers[name] for name, _ in added if name in callers})
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+    def _execute(self, play: Play, listener: Listener) -> None:
+        context.CLIARGS = CLIArgs({**self._arguments, "check": play.check, "inventory": play.inventory})
+        inventory = self._inventory(tuple(play.inventory))
+        inventory.remove_restriction()
+        variables = VariableManager(loader=self.loader, inventory=inventory, version_info=self._version)
+        variables._extra_vars = wrap_var(play.variables)
+        executor = PlaybookExecutor([play.path], inventory, variables, self.loader, self._passwords())
+        _listen(executor._tqm, _Relay(listener))
+        executor.run()
+
+    @functools.cache  # noqa: B019 - the object lives as long as its process
+    def _inventory(self, sources: tuple[str, ...]) -> Any:
+        files = list(self._arguments["vault_password_files"])
+        self.loader.set_vault_secrets(
+            CLI.setup_vault_secrets(self.loader, list(constants.DEFAULT_VAULT_IDENTITY_LIST), files, auto_prompt=False)
+        )
+        return InventoryManager(loader=self.loader, sources=list(sources))
+
+    def _passwords(self) -> dict[str, str]:
+        files = {"conn_pass": "connection_password_file", "become_pass": "become_password_file"}
+        return {key: CLI.get_password_from_file(path) for key, name in files.items() if (path := self._arguments[name])}
+
+
+def _listen(queue_manager: Any, relay: _Relay) -> None:
+    """Make the relay the only callback."""
+    if hasattr(relay, "_init_callback_methods"):
+        relay._init_callback_methods()
+        queue_manager._callback_plugins.append(relay)
+    else:  # ansible-core 2.18
+        queue_manager._stdout_callback, queue_manager._callbacks_loaded = relay, True

@@ -1,0 +1,93 @@
+"""The ansible-runner engine: a fresh ansible-playbook process for each play."""
+
+import json
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ansible_runner import Runner, RunnerConfig
+
+from nx.engine import environment, scratch
+from nx.engine.play import SKIPPED_TAG, Listener, Play, TaskEvent, ansible_failure
+
+_STATUSES = ("ok", "failed", "unreachable", "skipped")
+_PARALLEL_HOSTS = "16"
+
+
+def run(play: Play, listener: Listener, passwords: Mapping[str, str], verbosity: int) -> None:
+    output: list[str] = []
+    finished = False
+
+    def on_event(event: dict[str, Any]) -> bool:
+        nonlocal finished
+        finished |= event["event"] == "playbook_on_stats"
+        output.append(event.get("stdout", "").replace("\r\n", "\n"))
+        if verbosity and output[-1]:
+            print(output[-1], file=sys.stderr)
+        if (status := event["event"].removeprefix("runner_on_")) in _STATUSES:
+            data = event["event_data"]
+            status = "ok" if data.get("ignore_errors") else status
+            listener(TaskEvent(data["host"], data["task"], status, data.get("res") or {}))
+        return False  # nothing is kept on disk
+
+    with scratch.directory() as directory, _interruption() as interrupted:
+        config = _configure(play, Path(directory), passwords, verbosity)
+        Runner(config, event_handler=on_event, cancel_callback=interrupted.is_set).run()
+    if interrupted.is_set():
+        raise KeyboardInterrupt
+    if not finished:
+        raise ansible_failure("\n".join(output))
+
+
+def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbosity: int) -> Any:
+    variables = directory / "variables.json"
+    variables.write_text(json.dumps(_untemplated(play.variables), ensure_ascii=False), encoding="utf-8")
+    config = RunnerConfig(
+        private_data_dir=str(directory),
+        playbook=play.path,
+        passwords={rf"{prompt}.*:\s*$": password for prompt, password in passwords.items()},
+        settings={"suppress_ansible_output": True, "suppress_output_file": True, "pexpect_timeout": 0.1},
+        envvars={"MAX_EVENT_RES": str(sys.maxsize)},  # or a long scrollback comes back as {}
+        suppress_env_files=True,
+        quiet=True,
+        fact_cache_type=None,
+    )
+    config.prepare()
+    # pipx and uv put only nx on the PATH.
+    config.command = [sys.executable, "-P", "-m", "ansible.cli.playbook", play.path, "-e", f"@{variables}"]
+    config.command += [f"--inventory={source}" for source in play.inventory]
+    config.command += ["--skip-tags", SKIPPED_TAG, "--forks", _PARALLEL_HOSTS, *["--check"] * play.check]
+    config.command += ["-v"] * (verbosity - 1) + ["--ask-become-pass"] * ("BECOME password" in passwords)
+    config.cwd = str(Path.cwd())
+    if "ANSIBLE_HOST_KEY_CHECKING" not in os.environ:
+        del config.env["ANSIBLE_HOST_KEY_CHECKING"]  # ansible-runner turns it off
+    own = {**environment.overrides(), "ANSIBLE_LOCAL_TEMP": str(directory)}
+    config.env = environment.with_undo({**config.env, **own})
+    return config
+
+
+def _untemplated(value: Any) -> Any:
+    """Ansible would run `{{ … }}` in an extra variable."""
+    if isinstance(value, str):
+        return {"__ansible_unsafe": value}
+    if isinstance(value, dict):
+        return {key: _untemplated(each) for key, each in value.items()}
+    return [_untemplated(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """ansible-runner ends its process only when asked through a callback."""
+    interrupted = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
+    try:
+        yield interrupted
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

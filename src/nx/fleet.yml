@@ -1,0 +1,3 @@
+---
+# The configured fleet, as an inventory source.
+plugin: nexus.fleet.fleet

@@ -1,0 +1,77 @@
+"""What the nodes say they have."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.model import RUNNING, Session
+from nx import output
+from nx.address import Address
+from nx.engine.play import Result
+from nx.fleet import Answers, Fleet
+
+
+@dataclass(frozen=True)
+class Entry:
+    node: str
+    session: Session
+
+    @property
+    def address(self) -> Address:
+        return Address(self.node, self.session.name, self.session.mux)
+
+    @property
+    def label(self) -> str:
+        code = "?" if self.session.exit_code is None else self.session.exit_code
+        return "[RUNNING]" if self.session.status == RUNNING else f"[EXITED {code}]"
+
+    def as_json(self) -> dict[str, Any]:
+        return {"node": self.node, **vars(self.session)}
+
+
+class Listing:
+    def __init__(self, answers: Answers) -> None:
+        self.answers = answers
+        self.silent = {node: result["msg"] for node, result in answers.items() if node_failed(result)}
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [
+            Entry(node, Session(**each)) for node, result in self.answers.items() for each in result.get("sessions", ())
+        ]
+
+    @property
+    def unknown(self) -> dict[str, str]:
+        """The silent nodes that may have sessions. One without tmux has none."""
+        return {node: why for node, why in self.silent.items() if self.answers[node]["error"] != "not_installed"}
+
+    def distinct(self, addresses: Sequence[Address]) -> list[Address]:
+        """Each session once, although two inventory names lead to it."""
+        seen: dict[tuple[str, str, str], Address] = {}
+        for address in addresses:
+            place = self.answers.get(address.node, {}).get("place", address.node)
+            seen.setdefault((place, address.mux, address.name), address)
+        return list(seen.values())
+
+    def warn_of_unknown(self) -> None:
+        for node, reason in self.unknown.items():
+            output.note(f"Warning: {node} is unreachable, so this may be incomplete: {reason}")
+
+    def unreachable_json(self) -> list[dict[str, str]]:
+        return [{"node": node, "reason": reason} for node, reason in self.silent.items()]
+
+
+def survey(fleet: Fleet, on: Sequence[str] = ("all",), **variables: Any) -> Listing:
+    return Listing(fleet.ask("list", on, **variables))
+
+
+def node_failed(result: Result) -> bool:
+    """Whether the node as a whole gave no answer, rather than one of its sessions."""
+    return "error" in result and "failures" not in result
+
+
+def node_error(node: str, result: Result) -> NexusError:
+    if result.get("unreachable"):
+        return Unreachable(f"{node} is unreachable: {result['msg']}")
+    return from_kind(result["error"], result["msg"] if result["error"] == "invalid" else f"{node}: {result['msg']}")

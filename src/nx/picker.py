@@ -1,0 +1,34 @@
+"""Let the person choose a session: with fzf where it is installed, or else by number."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
+from nx import output
+from nx.address import Address
+from nx.fleet import Fleet
+
+
+def pick(fleet: Fleet, addresses: Sequence[Address]) -> Address:
+    addresses = sorted(addresses, key=lambda address: address.node != fleet.config.default_node)
+    labels = {output.printable(str(address)): address for address in addresses}
+    chosen = _with_fzf(fleet, list(labels)) if shutil.which("fzf") else _by_number(fleet, list(labels))
+    if chosen not in labels:
+        raise NexusError("No session was chosen.")
+    return labels[chosen]
+
+
+def _with_fzf(fleet: Fleet, labels: list[str]) -> str:
+    peek = shlex.join([sys.executable, "-P", "-m", "nx", "peek", "--color", *(f"-i{each}" for each in fleet.inventory)])
+    preview = ["--preview", f"{peek} -- {{}}", "--preview-window", "down,70%,follow"]
+    argv = ["fzf", "--no-multi", "--reverse", "--prompt", "session> ", *preview]
+    return fleet.terminal.filter(argv, "\n".join(labels)).removesuffix("\n")
+
+
+def _by_number(fleet: Fleet, labels: list[str]) -> str:
+    numbered = {str(number): label for number, label in enumerate(labels, 1)}
+    for number, label in numbered.items():
+        output.note(f"{number:>3}) {label}")
+    return numbered.get(fleet.terminal.ask(f"Which session? [1-{len(labels)}] "), "")

@@ -1,0 +1,144 @@
+"""From what the user typed to exact sessions."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
+    Ambiguous,
+    Invalid,
+    NexusError,
+    NotFound,
+    Unreachable,
+)
+from nx import output, picker
+from nx.address import Address, is_glob
+from nx.fleet import Fleet
+from nx.listing import Listing, node_error, survey
+
+
+@dataclass
+class Resolved:
+    addresses: list[Address] = field(default_factory=list)
+    errors: list[NexusError] = field(default_factory=list)
+    globbed: bool = False
+    listing: Listing = field(default_factory=lambda: Listing({}))
+
+    def one(self) -> Address:
+        if self.errors:
+            raise self.errors[0]
+        if len(self.addresses) > 1:
+            raise _ambiguous(self.addresses)
+        return self.addresses[0]
+
+
+def resolve(
+    fleet: Fleet, words: Sequence[str], on: str | None, *, changing: bool = False, always_list: bool = False, **ask: Any
+) -> Resolved:
+    """Exact addresses cost no play, unless `always_list`: the operation itself finds out whether they exist."""
+    wanted = [Address.parse(word) for word in words]
+    if not always_list and all(address.is_exact for address in wanted) and not on:
+        return Resolved(wanted)
+    listing = _list_for(fleet, wanted, on, changing, ask)
+    resolved = Resolved(listing=listing)
+    for address in wanted:
+        exact, by_glob = _matches(listing, address)
+        found = listing.distinct(exact or by_glob)
+        unknown = [node for node in listing.unknown if _on_node(address, node)]
+        if address.node in listing.silent:
+            resolved.errors.append(node_error(address.node, listing.answers[address.node]))
+        elif not found:
+            resolved.errors.append(not_found(address, listing))
+        elif is_glob(address.node) or not exact:
+            resolved.globbed = True
+            resolved.addresses += found
+            resolved.errors += [node_error(node, listing.answers[node]) for node in unknown]
+        else:
+            resolved.addresses.append(_choose(fleet, found, listing if unknown else None, changing))
+    resolved.addresses = listing.distinct(resolved.addresses)
+    return resolved
+
+
+def resolve_to_change(fleet: Fleet, words: Sequence[str], on: str | None, verb: str, yes: bool) -> Resolved:
+    """For `send` and `kill`: what a glob matched is shown and confirmed first."""
+    resolved = resolve(fleet, words, on, changing=True)
+    if resolved.globbed and not yes:
+        output.note(f"Matches: {', '.join(map(str, resolved.addresses))}")
+        sessions = output.count(len(resolved.addresses), "session")
+        if not fleet.terminal.interactive:
+            raise Ambiguous(f"The pattern matches {sessions}. Add --yes to {verb.lower()} them.")
+        if not fleet.terminal.confirm(f"{verb} {sessions}?"):
+            raise NexusError("Cancelled.")
+    return resolved
+
+
+def not_found(address: Address, listing: Listing) -> NexusError:
+    names: dict[str, list[str]] = {}
+    for entry in listing.entries:
+        names.setdefault(entry.session.name, []).append(str(entry.address))
+    longer = [name for name in names if name.lower().startswith(address.name.lower())]
+    close = dict.fromkeys([*longer, *difflib.get_close_matches(address.name, names)])
+    near = [each for name in close for each in names[name] if each != str(address)][:5]
+    message = f"Session not found: {address}." + (f" Did you mean {', '.join(near)}?" if near else "")
+    unknown = [f"{node} ({why})" for node, why in listing.unknown.items() if _on_node(address, node)]
+    return (
+        Unreachable(f"{message} It may be on an unreachable node: {', '.join(unknown)}.")
+        if unknown
+        else NotFound(message)
+    )
+
+
+def _list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: bool, ask: dict[str, Any]) -> Listing:
+    nodes = list(dict.fromkeys(address.node for address in wanted))
+    if on and any(nodes):
+        raise Invalid("Name the node either with --on or as NODE/NAME, not both.")
+    # Only an address that spells out a multiplexer reaches beyond the configured ones.
+    ask = {**ask, "also": sorted({address.mux for address in wanted if address.mux}) or None}
+    if all(node and not is_glob(node) for node in nodes):
+        return Listing(fleet.ask_named("list", nodes, **ask))
+    if not on and "" in nodes:
+        return survey(fleet, ["all", *filter(None, nodes)], **ask)
+    pattern = on or ",".join(nodes)
+    return survey(fleet, fleet.nodes_to_change(pattern) if changing else [pattern], **ask)
+
+
+def _matches(listing: Listing, address: Address) -> tuple[list[Address], list[Address]]:
+    """The sessions of exactly that name, and those that it matches as a glob."""
+    name, colon, pane = address.name.partition(":")
+    exact, by_glob = [], []
+    for node, result in listing.answers.items():
+        muxes = [address.mux] if address.mux else result.get("muxes", ())
+        for session in result.get("sessions", ()) if _on_node(address, node) else ():
+            if session["mux"] not in muxes:
+                continue
+            found = Address(node, session["name"], session["mux"])
+            if found.name in (address.name, name):
+                exact.append(replace(found, name=address.name))
+            elif is_glob(name) and fnmatchcase(found.name, name):
+                by_glob.append(replace(found, name=found.name + colon + pane))
+    return exact, by_glob
+
+
+def _on_node(address: Address, node: str) -> bool:
+    return address.node in ("", node) or fnmatchcase(node, address.node)
+
+
+def _choose(fleet: Fleet, found: list[Address], incomplete: Listing | None, changing: bool) -> Address:
+    if incomplete:
+        incomplete.warn_of_unknown()
+    if len(found) > 1:
+        if not fleet.terminal.interactive:
+            raise _ambiguous(found)
+        return picker.pick(fleet, found)
+    if incomplete and changing:
+        if not fleet.terminal.interactive:
+            raise Ambiguous(f"An unreachable node may have '{found[0].name}' too. Use the qualified name {found[0]}.")
+        if not fleet.terminal.confirm(f"Use {output.printable(str(found[0]))}?"):
+            raise NexusError("Cancelled.")
+    return found[0]
+
+
+def _ambiguous(found: Sequence[Address]) -> Ambiguous:
+    return Ambiguous(f"Ambiguous session. Matches: {', '.join(map(str, found))}. Use fully qualified name.")
