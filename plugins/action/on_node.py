@@ -1,6 +1,7 @@
 """The action behind every module here: it runs the module's operation on the controller, through the connection."""
 
 import importlib
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -44,7 +45,8 @@ class ActionModule(ActionBase):
                 return prepare(host, self._connection, variable)()
             threads = int(variable("nexus_max_concurrent") or DEFAULT_THREADS)
             nodes = fan_out(self, map(str, task_vars["ansible_play_batch"]), prepare, threads)
-        return {"changed": any(result["changed"] for result in nodes.values()), "nodes": nodes}
+        # As JSON, because Ansible walks over each value of a result several times.
+        return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
 
     def _prepare(
         self, operation: Operation, options: Options | None, name: str, connection: Any, variable: Variable

@@ -30,7 +30,7 @@ notes:
   - The node needs C(sh) and tmux 3.0 or later. The task runs on the controller and sends one script to the node.
   - A failure has its kind in C(error), such as V(not_found), V(invalid), V(not_installed) or V(unreachable).
   - With the variable C(nexus_fan_out=true), a C(run_once) task serves all the hosts of the play on threads and returns
-    their results in C(nodes). Its options and keywords are then templated once, not for each host.
+    their results as JSON in C(nodes). Its options and keywords are then templated once, not for each host.
 """
 
     TARGETS = r"""

@@ -39,7 +39,7 @@ options:
   directory:
     description:
       - Where the command starts. It must exist. C(~) is the node's home.
-      - The default, and the base of a relative path, is the node's home, or on a local connection the current directory.
+      - A relative path, and the default, start at that home; on a local connection, at the current directory.
     type: str
     default: ''
   environment:

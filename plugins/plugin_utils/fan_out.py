@@ -4,6 +4,8 @@ This is the one file that leans on Ansible's internals: it builds a host's conne
 """
 
 import contextvars
+import copy
+import functools
 import multiprocessing
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +22,8 @@ from ..module_utils.wiring import Result, failure
 Variable = Callable[[str], Any]
 Prepare = Callable[[str, Any, Variable], Callable[[], Result]]
 
+_ADDRESS_VARIABLES = ("inventory_hostname", "ansible_host", "ansible_ssh_host")  # the last one that is set wins
+
 
 def lookup(variables: Mapping[str, Any], templar: Any) -> Variable:
     return lambda name: templar.template(variables[name]) if name in variables else None
@@ -28,52 +32,72 @@ def lookup(variables: Mapping[str, Any], templar: Any) -> Variable:
 def fan_out(action: Any, hosts: Iterable[str], prepare: Prepare, threads: int) -> dict[str, Result]:
     """`prepare` runs on this thread, since templating is not thread-safe. What it returns runs on the pool."""
     task, manager = action._task, action._task.get_variable_manager()
-    # The action's own play context already holds the first host's address and passwords.
-    play_context = multiprocessing.current_process()._play_context  # type: ignore[attr-defined]
-    keywords = {**task.dump_attrs(), "timeout": play_context.timeout}
-    keywords.update({name: value for name in ("password", "become_pass") if (value := getattr(play_context, name))})
-    del keywords["retries"]  # the task's, which the connection would take for its own
     templar = action._templar.copy_with_new_env()
-    results, pending = {}, {}
+    connections = _Connections(task, templar)
+    jobs: dict[str, Callable[[], Result]] = {}
+    for name in hosts:
+        host = manager._inventory.hosts.get(name)
+        if host is None:  # Ansible's implicit localhost is not part of the fleet
+            continue
+        try:
+            templar.available_variables = variables = manager.get_vars(play=task.get_play(), host=host, task=task)
+            jobs[name] = prepare(name, connections.make(variables), lookup(variables, templar))
+        except AnsibleError as error:
+            jobs[name] = functools.partial(failure, Invalid(str(error)))
     with ThreadPoolExecutor(threads) as pool:
-        for name in hosts:
-            host = manager._inventory.hosts.get(name)
-            if host is None:  # Ansible's implicit localhost is not part of the fleet
-                continue
-            try:
-                templar.available_variables = variables = manager.get_vars(play=task.get_play(), host=host, task=task)
-                variable = lookup(variables, templar)
-                connection = _connect(task, play_context, keywords, variables, templar)
-                pending[name] = pool.submit(contextvars.copy_context().run, prepare(name, connection, variable))
-            except AnsibleError as error:
-                results[name] = failure(Invalid(str(error)))
-            else:
-                results[name] = {}
-    return {name: pending[name].result() if name in pending else result for name, result in results.items()}
+        pending = {name: pool.submit(contextvars.copy_context().run, job) for name, job in jobs.items()}
+    return {name: future.result() for name, future in pending.items()}
 
 
-def _connect(task: Any, play_context: Any, keywords: dict[str, Any], variables: dict[str, Any], templar: Any) -> Any:
-    variable = lookup(variables, templar)
-    kind = variable("ansible_connection") or task.connection
-    if kind.rpartition(".")[2] not in ("ssh", "local"):  # these two take everything from their options
-        play_context = play_context.set_task_and_variable_override(task, variables, templar)
-        play_context.post_validate(templar)
-        play_context.remote_addr = play_context.remote_addr or variables["inventory_hostname"]
-    connection = connection_loader.get(kind, play_context, new_stdin=None, task_uuid=task._uuid)
-    if connection is None:
-        raise AnsibleError(f"the connection plugin '{kind}' was not found")
+class _Connections:
+    def __init__(self, task: Any, templar: Any) -> None:
+        self._task, self._templar = task, templar
+        # The action's own play context already holds the first host's address and passwords.
+        self._context = multiprocessing.current_process()._play_context  # type: ignore[attr-defined]
+        passwords = {name: value for name in ("password", "become_pass") if (value := getattr(self._context, name))}
+        self._keywords = {**task.dump_attrs(), "timeout": self._context.timeout, **passwords}
+        del self._keywords["retries"]  # the task's, which the connection would take for its own
+        self._ssh_models: dict[str, Any] = {}
+        connection_loader.get("ssh", class_only=True)  # this registers its options
 
-    def configure(plugin_type: str, plugin: Any) -> None:
-        names = constants.config.get_plugin_vars(plugin_type, plugin._load_name)
-        plugin.set_options(keywords, {name: variable(name) for name in names if name in variables})
+    def make(self, variables: dict[str, Any]) -> Any:
+        variable = lookup(variables, self._templar)
+        kind = variable("ansible_connection") or self._task.connection
+        connection = self._ssh(variables) if kind in ("ssh", "ansible.builtin.ssh") else self._any(kind, variables)
+        wanted = variable("ansible_become")
+        if self._task.become if wanted is None else boolean(wanted):
+            method = variable("ansible_become_method") or self._task.become_method
+            become = become_loader.get(method)
+            if become is None:
+                raise AnsibleError(f"the become plugin '{method}' was not found")
+            become.set_options(self._keywords, self._options("become", become._load_name, variables))
+            connection.set_become_plugin(become)
+        return connection
 
-    configure("connection", connection)
-    wanted = variable("ansible_become")
-    if task.become if wanted is None else boolean(wanted):
-        method = variable("ansible_become_method") or task.become_method
-        become = become_loader.get(method)
-        if become is None:
-            raise AnsibleError(f"the become plugin '{method}' was not found")
-        configure("become", become)
-        connection.set_become_plugin(become)
-    return connection
+    def _ssh(self, variables: dict[str, Any]) -> Any:
+        """Resolving the options costs as much as running ssh, so hosts that differ only in address share that work."""
+        options = self._options("connection", "ssh", variables)
+        addresses = [options.pop(name) for name in _ADDRESS_VARIABLES if name in options]
+        key = repr(options)
+        if key not in self._ssh_models:
+            self._ssh_models[key] = connection_loader.get("ssh", self._context, new_stdin=None)
+            self._ssh_models[key].set_options(self._keywords, options)
+        connection = copy.copy(self._ssh_models[key])
+        connection._options = {**connection._options, "host": str(addresses[-1])}
+        return connection
+
+    def _any(self, kind: str, variables: dict[str, Any]) -> Any:
+        context = self._context
+        if kind != "local":
+            context = context.set_task_and_variable_override(self._task, variables, self._templar)
+            context.post_validate(self._templar)
+            context.remote_addr = context.remote_addr or variables["inventory_hostname"]
+        connection = connection_loader.get(kind, context, new_stdin=None, task_uuid=self._task._uuid)
+        if connection is None:
+            raise AnsibleError(f"the connection plugin '{kind}' was not found")
+        connection.set_options(self._keywords, self._options("connection", connection._load_name, variables))
+        return connection
+
+    def _options(self, plugin_type: str, plugin: str, variables: dict[str, Any]) -> dict[str, Any]:
+        names = constants.config.get_plugin_vars(plugin_type, plugin)
+        return {name: self._templar.template(variables[name]) for name in names if name in variables}

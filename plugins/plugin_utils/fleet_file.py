@@ -156,7 +156,7 @@ def _host(name: str, table: Any) -> dict[str, Any]:
             raise Invalid(f'a host name with a dot needs quotes: [hosts."{name}.{key}"].')
         if not key.startswith(("ansible_", "nexus_", "tmux_conf_", "node_")):
             _check_key(key, HOST_KEYS, f" in [hosts.{name}]")
-    return {HOST_KEYS.get(key, key): value for key, value in table.items()}
+    return {HOST_KEYS.get(key) or key: value for key, value in table.items()}
 
 
 def _source(text: str, folder: Path) -> str:

@@ -26,7 +26,7 @@ def digest(value: object, length: int) -> str:
 
 
 def effective(argv: Sequence[str]) -> dict[str, str]:
-    """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file that it read changes."""
+    """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file of its changes."""
     ssh_directory = Path.home() / ".ssh"
     cache = Path(runtime_directory(), f"ssh-{digest([argv, shutil.which(argv[0]), str(ssh_directory)], 16)}.json")
     with contextlib.suppress(OSError, ValueError):

@@ -1,5 +1,6 @@
 """The fleet as a command sees it: its configuration, and running a playbook on it."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -59,7 +60,7 @@ class Fleet:
         for event in events:
             if event.status != "ok":
                 raise NexusError(f"Ansible failed on {event.host}: {event.result.get('msg')}")
-        answers: Answers = events[-1].result["nodes"] if events else {}
+        answers: Answers = json.loads(events[-1].result["nodes"]) if events else {}
         if not answers:
             raise NoSuchHost(",".join(pattern for pattern in on if pattern != f"!{IMPLICIT_GROUP}"))
         return answers

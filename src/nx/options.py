@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration
 from nx.fleet import Fleet
 from nx.listing import survey
@@ -76,14 +76,9 @@ def text_after_name(words: tuple[str, ...]) -> tuple[str, ...]:
     return words[1:] if words[:1] == ("--",) else words
 
 
-class Duration(click.ParamType):
-    name = "duration"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        try:
-            return parse_duration(str(value))
-        except Invalid as error:
-            self.fail(str(error), param, ctx)
+def duration(text: str) -> float:
+    """As an option's type."""
+    return parse_duration(str(text))
 
 
 on = click.option("--on", metavar="PATTERN", shell_complete=complete_node, help="The nodes: any Ansible host pattern.")

@@ -35,7 +35,8 @@ def for_each(node: Node, targets: Sequence[Target], plan: Callable[[Multiplexer,
             mux = multiplexer(node.settings, name)
             plans[Target(target.name, mux.name)] = plan(mux, target.name)
     outcome: Outcome[T] = Outcome()
-    for target, result in zip(plans, node.attempt(list(plans.values()))):
+    results: list[T | NexusError] = node.attempt(list(plans.values()))
+    for target, result in zip(plans, results):
         if isinstance(result, NexusError):
             outcome.failed[target] = result
         else:

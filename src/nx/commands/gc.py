@@ -14,7 +14,7 @@ from nx.resolve import Resolved, resolve
 @click.option("--dry-run", is_flag=True, help="Only show what would be removed.")
 @click.option("--succeeded", is_flag=True, help="Only sessions that exited 0.")
 @click.option(
-    "--older-than", type=options.Duration(), default=0, help="Only sessions silent for this long, such as 2d."
+    "--older-than", type=options.duration, default=0, help="Only sessions silent for this long, such as 2d."
 )
 @options.yes
 @options.as_json

@@ -52,6 +52,7 @@ class InProcess:
         self._arguments = dict(context.CLIARGS)
         self._version = CLI.version_info(gitinfo=False)
         self.loader = DataLoader()
+        constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.003  # at Ansible's 1 ms, waiting takes a tenth of a core
 
     def run(self, play: Play, listener: Listener) -> None:
         callers, output = dict(os.environ), io.StringIO()

@@ -1,32 +1,86 @@
-"""What the controller does once, so that no command has to."""
+"""What the controller does once, so that no command has to. None of it depends on the fleet."""
 
+import contextlib
 import gc
 import importlib
 import pkgutil
+from collections.abc import Iterator
+from typing import Any
 
+import jinja2
+from ansible.errors import AnsibleError
+from ansible.inventory.manager import InventoryManager
+from ansible.playbook import Playbook
 from ansible.plugins import loader as plugins
+from ansible.template import Templar
+from ansible.vars.manager import VariableManager
 
 import nx.commands
 from nx.engine.in_process import InProcess
 from nx.engine.play import COLLECTION
 
 _PLUGINS = {
-    plugins.inventory_loader: ("host_list", "script", "auto", "yaml", "ini", "toml", "nexus.fleet.fleet"),
+    plugins.inventory_loader: ("auto", "yaml", "ini", "toml", "nexus.fleet.fleet"),
     plugins.action_loader: ("nexus.fleet.on_node",),
     plugins.strategy_loader: ("linear",),
-    plugins.cache_loader: ("memory",),
+    plugins.connection_loader: ("ssh", "local"),
+    plugins.shell_loader: ("sh",),
 }
+_IMPORTED_LATE = ("multiprocessing.popen_fork", "multiprocessing.synchronize", "encodings.utf_8_sig", "encodings.idna")
 
 
 def preload(engine: InProcess) -> None:
-    for module in pkgutil.iter_modules(nx.commands.__path__):
-        importlib.import_module(f"nx.commands.{module.name}")
-    for path in (COLLECTION / "plugins/modules").glob("[!_]*.py"):
-        importlib.import_module(f"ansible_collections.nexus.fleet.plugins.modules.{path.stem}")
+    commands = [f"nx.commands.{module.name}" for module in pkgutil.iter_modules(nx.commands.__path__)]
+    modules = [path.stem for path in (COLLECTION / "plugins/modules").glob("[!_]*.py")]
+    for name in (*commands, *(f"ansible_collections.nexus.fleet.plugins.modules.{each}" for each in modules)):
+        importlib.import_module(name)
+    for name in _IMPORTED_LATE:
+        importlib.import_module(name)
     for loader in (plugins.connection_loader, plugins.shell_loader, plugins.become_loader):
         list(loader.all(class_only=True))
     for loader, names in _PLUGINS.items():
         for name in names:
             loader.get(name, class_only=True)
+    _load_playbooks(engine.loader)
     gc.collect()
     gc.freeze()  # or a child's collector would touch, and so copy, every page
+
+
+def _load_playbooks(loader: Any) -> None:
+    """The loader keeps each file that it has parsed, and Ansible each plugin that it has found."""
+    inventory = InventoryManager(loader, ["nobody,"])
+    variables = VariableManager(loader, inventory)
+    variables.get_vars(host=inventory.get_host("nobody"))
+    templates: set[str] = set()
+    for path in (COLLECTION / "playbooks").glob("*.yml"):
+        if "nexus_fan_out" in path.read_text(encoding="utf-8"):  # the others never run here
+            for play in Playbook.load(str(path), variables, loader).get_plays():
+                templates.update(_templates(play.get_ds()))
+    _keep_compiled(templates)
+    for template in templates:
+        with contextlib.suppress(AnsibleError):
+            Templar(loader, {}).template(template)
+
+
+def _templates(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _templates(each)
+    elif isinstance(value, str) and "{{" in value:
+        yield value
+
+
+def _keep_compiled(templates: set[str]) -> None:
+    """Ansible compiles a template anew at each use, which would be a fifth of a short command."""
+    compile_anew = jinja2.Environment.compile
+    kept: dict[tuple[type, str], Any] = {}
+
+    def compile_once(environment: Any, source: Any, *args: Any, **kwargs: Any) -> Any:
+        if args or kwargs or not isinstance(source, str) or source not in templates:
+            return compile_anew(environment, source, *args, **kwargs)
+        key = (type(environment), source)
+        if key not in kept:
+            kept[key] = compile_anew(environment, source)
+        return kept[key]
+
+    jinja2.Environment.compile = compile_once  # type: ignore[method-assign]

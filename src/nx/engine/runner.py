@@ -51,7 +51,6 @@ def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbos
         private_data_dir=str(directory),
         playbook=play.path,
         passwords={rf"{prompt}.*:\s*$": password for prompt, password in passwords.items()},
-        settings={"suppress_ansible_output": True, "suppress_output_file": True, "pexpect_timeout": 0.1},
         envvars={"MAX_EVENT_RES": str(sys.maxsize)},  # or a long scrollback comes back as {}
         suppress_env_files=True,
         quiet=True,
@@ -63,6 +62,7 @@ def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbos
     config.command += [f"--inventory={source}" for source in play.inventory]
     config.command += ["--skip-tags", SKIPPED_TAG, "--forks", _PARALLEL_HOSTS, *["--check"] * play.check]
     config.command += ["-v"] * (verbosity - 1) + ["--ask-become-pass"] * ("BECOME password" in passwords)
+    config.suppress_output_file, config.pexpect_timeout = True, 0.1
     config.cwd = str(Path.cwd())
     if "ANSIBLE_HOST_KEY_CHECKING" not in os.environ:
         del config.env["ANSIBLE_HOST_KEY_CHECKING"]  # ansible-runner turns it off

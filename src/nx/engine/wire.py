@@ -4,7 +4,6 @@ import _socket
 import marshal
 import os
 import sys
-from binascii import crc32
 
 from ansible_collections.nexus.fleet.plugins.plugin_utils.runtime import runtime_directory
 
@@ -21,7 +20,7 @@ class Link:
         self.socket = socket
         self.descriptors: list[int] = []
 
-    def send(self, message: object, descriptors: tuple[int, ...] = ()) -> None:
+    def send(self, message: "Any", descriptors: tuple[int, ...] = ()) -> None:
         body = marshal.dumps(message)
         packed = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
         self.socket.sendmsg([len(body).to_bytes(4)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, packed)] * bool(packed))
@@ -90,4 +89,4 @@ def submit(request: "dict[str, Any]", descriptors: tuple[int, ...] = ()) -> tupl
 
 
 def _checksum(value: object) -> str:
-    return f"{crc32(ascii(value).encode()):08x}"
+    return f"{int.from_bytes(ascii(value).encode()) % 281474976710597:012x}"  # a prime; hashlib is slow to import

@@ -49,10 +49,11 @@ def type_text(text: str, enter: bool, as_paste: bool = False) -> str:
         raise Invalid("The text holds the terminal's end-of-paste sequence, so the rest of it would be taken as keys.")
     buffer = token()
     paste = f"paste-buffer -d -r {'-p ' * bracketed}-b {buffer} -t $nx_pane" + " ; send-keys -t $nx_pane Enter" * enter
+    refuse = f"delete-buffer -b {buffer} ; display-message -p dead"
     # A paste into a dead pane crashes the server, so tmux itself decides.
     script = (
         f"printf %s {quote(text)} | nx_tmux load-buffer -b {buffer} - \\; {_LEAVE_MODE} \\; "
-        f"""if-shell -F -t "$nx_pane" '#{{pane_dead}}' 'delete-buffer -b {buffer} ; display-message -p dead' "{paste}" """
+        f"""if-shell -F -t "$nx_pane" '#{{pane_dead}}' '{refuse}' "{paste}" """
         f"|| {{ nx_tmux delete-buffer -b {buffer} 2>/dev/null; return 1; }}"
     )
     too_long = any(len(line) > CANONICAL_LINE for line in text.encode().splitlines())
