@@ -45,7 +45,11 @@ class InventoryModule(BaseInventoryPlugin):
     NAME = "nexus.fleet.fleet"
 
     def verify_file(self, path: str) -> bool:
-        return path.endswith(("fleet.toml", ".yml", ".yaml")) and bool(super().verify_file(path))
+        source = Path(path)
+        if source.suffix in (".yml", ".yaml"):
+            return bool(super().verify_file(path)) and self.NAME.encode() in source.read_bytes()
+        # The user's own file need not exist: `local` is then the fleet.
+        return (source.name == "fleet.toml" and source.is_file()) or source == fleet_file.default_path()
 
     def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)

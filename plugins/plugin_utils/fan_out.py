@@ -34,18 +34,18 @@ def fan_out(action: Any, hosts: Iterable[str], prepare: Prepare, threads: int) -
     task, manager = action._task, action._task.get_variable_manager()
     templar = action._templar.copy_with_new_env()
     connections = _Connections(task, templar)
-    jobs: dict[str, Callable[[], Result]] = {}
-    for name in hosts:
-        host = manager._inventory.hosts.get(name)
-        if host is None:  # Ansible's implicit localhost is not part of the fleet
-            continue
-        try:
-            templar.available_variables = variables = manager.get_vars(play=task.get_play(), host=host, task=task)
-            jobs[name] = prepare(name, connections.make(variables), lookup(variables, templar))
-        except AnsibleError as error:
-            jobs[name] = functools.partial(failure, Invalid(str(error)))
+    pending = {}
     with ThreadPoolExecutor(threads) as pool:
-        pending = {name: pool.submit(contextvars.copy_context().run, job) for name, job in jobs.items()}
+        for name in hosts:
+            host = manager._inventory.hosts.get(name)
+            if host is None:  # Ansible's implicit localhost is not part of the fleet
+                continue
+            try:
+                templar.available_variables = variables = manager.get_vars(play=task.get_play(), host=host, task=task)
+                job = prepare(name, connections.make(variables), lookup(variables, templar))
+            except AnsibleError as error:
+                job = functools.partial(failure, Invalid(str(error)))
+            pending[name] = pool.submit(contextvars.copy_context().run, job)
     return {name: future.result() for name, future in pending.items()}
 
 

@@ -8,7 +8,8 @@ from ..module_utils.errors import Invalid
 
 
 def config_directory() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "nexus")
+    base = os.environ.get("XDG_CONFIG_HOME", "")
+    return Path(os.path.normpath(base) if base.startswith("/") else Path.home() / ".config", "nexus")
 
 
 def read_text(path: Path, max_bytes: int) -> str:

@@ -52,8 +52,8 @@ class Ssh:
         self._args = [*self._args, *_as_arguments(*self._sharing())]
         prompts = "no" if self._option("password") or self._connection._play_context.password else "yes"
         fixed = _as_arguments(*_FOR_SCRIPTS, f"BatchMode={prompts}", "LogLevel=ERROR")
-        self._connection.set_option("ssh_args", shlex.join([*fixed, *self._args]))
-        self._connection.set_option("reconnection_retries", 0)  # a retry could type the same text twice
+        # No retries: one could type the same text twice.
+        self._connection._options.update(ssh_args=shlex.join([*fixed, *self._args]), reconnection_retries=0)
 
     def argv(self, *extra: str) -> list[str]:
         """`ssh OPTIONS HOST`, which shares the connection of the tasks."""

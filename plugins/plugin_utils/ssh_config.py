@@ -1,6 +1,7 @@
 """What the user's ssh configuration says about a host."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import re
@@ -20,6 +21,8 @@ WANTED = (
 )
 FRESH_SECONDS = 3600  # for what no file's change reveals: `Match exec`, or a new file under an Include pattern
 
+_which = functools.cache(shutil.which)
+
 
 def digest(value: object, length: int) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:length]
@@ -27,8 +30,8 @@ def digest(value: object, length: int) -> str:
 
 def effective(argv: Sequence[str]) -> dict[str, str]:
     """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file of its changes."""
-    ssh_directory = Path.home() / ".ssh"
-    cache = Path(runtime_directory(), f"ssh-{digest([argv, shutil.which(argv[0]), str(ssh_directory)], 16)}.json")
+    ssh_directory = f"{Path.home()}/.ssh"
+    cache = Path(runtime_directory(), f"ssh-{digest([argv, _which(argv[0]), ssh_directory], 16)}.json")
     with contextlib.suppress(OSError, ValueError):
         kept = json.loads(cache.read_bytes())
         if time.time() < kept["until"] and all(fingerprint(path) == was for path, was in kept["files"].items()):

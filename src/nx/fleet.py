@@ -20,7 +20,6 @@ from nx.terminal import Terminal
 Engine = Callable[[Play, Listener], None]
 Answers = dict[str, Result]  # a module's result for each node, in the inventory's order
 
-CONFIGURED_FLEET = str(Path(__file__).with_name("fleet.yml"))
 NAMED_NODE_SECONDS = 10
 
 
@@ -45,13 +44,18 @@ class Fleet:
     @cached_property
     def inventory(self) -> list[str]:
         sources = self.sources or [source for source in [os.environ.get("NX_INVENTORY")] if source]
-        return [_located(source) for source in sources] or [CONFIGURED_FLEET]
+        return [_located(source) for source in sources or [str(fleet_file.default_path())]]
+
+    @property
+    def is_configured(self) -> bool:
+        """False when another inventory stands in for fleet.toml."""
+        return self.inventory == [str(fleet_file.default_path())]
 
     def nodes_to_change(self, pattern: str) -> list[str]:
         """A pattern that starts or changes something leaves `local` out, unless it or the configuration names it."""
         terms = set(re.split(r"[\s,:&]+", pattern))
         named = LOCAL in terms or any(LOCAL in self.config.groups.get(term, ()) for term in terms)
-        return [pattern] if named or self.inventory != [CONFIGURED_FLEET] else [pattern, f"!{IMPLICIT_GROUP}"]
+        return [pattern] if named or not self.is_configured else [pattern, f"!{IMPLICIT_GROUP}"]
 
     def ask(self, playbook: str, on: Sequence[str], *, check: bool = False, **variables: Any) -> Answers:
         """Run a one-task playbook on the nodes that the patterns match, all from one worker."""
@@ -110,9 +114,9 @@ class Fleet:
 
 
 def _located(source: str) -> str:
-    path = Path(source).expanduser()
-    if path.exists():
-        return CONFIGURED_FLEET if path.absolute() == fleet_file.default_path() else str(path.absolute())
+    path = Path(os.path.expanduser(source)).absolute()  # noqa: PTH111 - an unknown ~user must not raise
+    if path == fleet_file.default_path() or os.path.exists(path):  # noqa: PTH110 - nor must a long host list
+        return str(path)
     if "," in source:
         return source
     raise Invalid(f"The inventory {source} does not exist. For a list of hosts, end it with a comma: -i {source},")

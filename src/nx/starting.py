@@ -44,7 +44,7 @@ def start(fleet: Fleet, address: Address, on: str | None, launch: Launch, **vari
 
 def _broadcast(fleet: Fleet, pattern: str) -> tuple[list[str], list[NexusError], dict[str, dict[str, str]]]:
     """The nodes to start on, those that failed, and each one's rank. A node keeps its rank while another is down."""
-    if not fleet.sources and "NX_INVENTORY" not in os.environ and pattern in (LOCAL, *fleet.config.nodes):
+    if fleet.is_configured and pattern in (LOCAL, *fleet.config.nodes):
         nodes, failed = [pattern], {}
     else:
         listing = survey(fleet, fleet.nodes_to_change(pattern))

@@ -48,7 +48,13 @@ def overrides() -> dict[str, str]:
     home = os.environ.get("ANSIBLE_HOME", "~/.ansible")
     # Ours first, since an older copy in ~/.ansible would shadow it.
     paths = f"{COLLECTION.parents[2]}:{theirs or f'{home}/collections:/usr/share/ansible/collections'}"
-    return {**_FIXED, "ANSIBLE_CONFIG": str(file), "ANSIBLE_COLLECTIONS_PATH": paths}
+    usual = config.get("inventory", "enable_plugins", fallback="host_list,script,auto,yaml,ini,toml")
+    return {
+        **_FIXED,
+        "ANSIBLE_CONFIG": str(file),
+        "ANSIBLE_COLLECTIONS_PATH": paths,
+        "ANSIBLE_INVENTORY_ENABLED": f"nexus.fleet.fleet,{os.environ.get('ANSIBLE_INVENTORY_ENABLED', usual)}",
+    }
 
 
 def with_undo(environment: Mapping[str, str]) -> dict[str, str]:

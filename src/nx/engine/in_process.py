@@ -5,15 +5,17 @@ import functools
 import io
 import os
 import signal
+from pathlib import Path
 from typing import Any
 
 from ansible import constants, context
 from ansible.cli import CLI
 from ansible.cli.playbook import PlaybookCLI
 from ansible.errors import AnsibleError
-from ansible.executor.playbook_executor import PlaybookExecutor
+from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
+from ansible.playbook import Playbook
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.context_objects import CLIArgs
 from ansible.utils.unsafe_proxy import wrap_var
@@ -50,8 +52,12 @@ class InProcess:
         self._overrides = overrides
         PlaybookCLI(["ansible-playbook", "--skip-tags", SKIPPED_TAG, "-"]).parse()
         self._arguments = dict(context.CLIARGS)
-        self._version = CLI.version_info(gitinfo=False)
         self.loader = DataLoader()
+        nobody = InventoryManager(self.loader, ["nobody,"])
+        self.variables = VariableManager(self.loader, nobody, CLI.version_info(gitinfo=False))
+        self.variables.get_vars(host=nobody.get_host("nobody"))  # this loads the vars plugins
+        self._inventory_plugins = nobody._fetch_inventory_plugins()
+        self._plays: dict[str, list[Any]] = {}
         constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.003  # at Ansible's 1 ms, waiting takes a tenth of a core
 
     def run(self, play: Play, listener: Listener) -> None:
@@ -71,15 +77,27 @@ class InProcess:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
 
+    def load(self, path: str) -> list[Any]:
+        """The plays of a playbook. Running a play leaves it as it was, so the controller loads each one ahead."""
+        if path not in self._plays:
+            self._plays[path] = Playbook.load(path, self.variables, self.loader).get_plays()
+        return self._plays[path]
+
     def _execute(self, play: Play, listener: Listener) -> None:
         context.CLIARGS = CLIArgs({**self._arguments, "check": play.check, "inventory": play.inventory})
         inventory = self._inventory(tuple(play.inventory))
-        inventory.remove_restriction()
-        variables = VariableManager(loader=self.loader, inventory=inventory, version_info=self._version)
-        variables._extra_vars = wrap_var(play.variables)
-        executor = PlaybookExecutor([play.path], inventory, variables, self.loader, self._passwords())
-        _listen(executor._tqm, _Relay(listener))
-        executor.run()
+        self.variables.set_inventory(inventory)
+        self.variables._extra_vars = wrap_var(play.variables)
+        self.loader.set_basedir(str(Path(play.path).parent))
+        queue_manager = TaskQueueManager(inventory, self.variables, self.loader, self._passwords())
+        _listen(queue_manager, _Relay(listener))
+        try:
+            for each in self.load(play.path):
+                each.check_mode = play.check
+                queue_manager.run(each)
+        finally:
+            queue_manager.cleanup()
+            self.loader.cleanup_all_tmp_files()
 
     @functools.cache  # noqa: B019 - the object lives as long as its process
     def _inventory(self, sources: tuple[str, ...]) -> Any:
@@ -87,7 +105,10 @@ class InProcess:
         self.loader.set_vault_secrets(
             CLI.setup_vault_secrets(self.loader, list(constants.DEFAULT_VAULT_IDENTITY_LIST), files, auto_prompt=False)
         )
-        return InventoryManager(loader=self.loader, sources=list(sources))
+        inventory = InventoryManager(self.loader, list(sources), parse=False)
+        inventory._fetch_inventory_plugins = lambda: self._inventory_plugins
+        inventory.parse_sources(cache=True)
+        return inventory
 
     def _passwords(self) -> dict[str, str]:
         files = {"conn_pass": "connection_password_file", "become_pass": "become_password_file"}

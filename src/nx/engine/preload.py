@@ -9,22 +9,19 @@ from typing import Any
 
 import jinja2
 from ansible.errors import AnsibleError
-from ansible.inventory.manager import InventoryManager
-from ansible.playbook import Playbook
 from ansible.plugins import loader as plugins
 from ansible.template import Templar
-from ansible.vars.manager import VariableManager
 
 import nx.commands
 from nx.engine.in_process import InProcess
 from nx.engine.play import COLLECTION
 
 _PLUGINS = {
-    plugins.inventory_loader: ("auto", "yaml", "ini", "toml", "nexus.fleet.fleet"),
-    plugins.action_loader: ("nexus.fleet.on_node",),
+    plugins.action_loader: ("nexus.fleet.on_node", "ansible.legacy.normal"),
     plugins.strategy_loader: ("linear",),
     plugins.connection_loader: ("ssh", "local"),
     plugins.shell_loader: ("sh",),
+    plugins.become_loader: ("sudo",),
 }
 _IMPORTED_LATE = ("multiprocessing.popen_fork", "multiprocessing.synchronize", "encodings.utf_8_sig", "encodings.idna")
 
@@ -36,30 +33,24 @@ def preload(engine: InProcess) -> None:
         importlib.import_module(name)
     for name in _IMPORTED_LATE:
         importlib.import_module(name)
-    for loader in (plugins.connection_loader, plugins.shell_loader, plugins.become_loader):
-        list(loader.all(class_only=True))
     for loader, names in _PLUGINS.items():
         for name in names:
             loader.get(name, class_only=True)
-    _load_playbooks(engine.loader)
+    _load_playbooks(engine)
     gc.collect()
     gc.freeze()  # or a child's collector would touch, and so copy, every page
 
 
-def _load_playbooks(loader: Any) -> None:
-    """The loader keeps each file that it has parsed, and Ansible each plugin that it has found."""
-    inventory = InventoryManager(loader, ["nobody,"])
-    variables = VariableManager(loader, inventory)
-    variables.get_vars(host=inventory.get_host("nobody"))
+def _load_playbooks(engine: InProcess) -> None:
     templates: set[str] = set()
     for path in (COLLECTION / "playbooks").glob("*.yml"):
         if "nexus_fan_out" in path.read_text(encoding="utf-8"):  # the others never run here
-            for play in Playbook.load(str(path), variables, loader).get_plays():
+            for play in engine.load(str(path)):
                 templates.update(_templates(play.get_ds()))
     _keep_compiled(templates)
     for template in templates:
         with contextlib.suppress(AnsibleError):
-            Templar(loader, {}).template(template)
+            Templar(engine.loader, {}).template(template)
 
 
 def _templates(value: Any) -> Iterator[str]:

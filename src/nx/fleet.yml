@@ -1,3 +1,0 @@
----
-# The configured fleet, as an inventory source.
-plugin: nexus.fleet.fleet
