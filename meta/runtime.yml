@@ -2,20 +2,50 @@
 requires_ansible: ">=2.18.0"
 action_groups:
   sessions:
+    - agent_info
+    - agent_prompt
+    - node_info
+    - node_tmux
     - session
     - session_capture
+    - session_grep
     - session_info
     - session_reap
+    - session_restart
     - session_send
+    - session_wait
+    - tmux_conf
+    - workspace
+    - workspace_info
 plugin_routing:
   modules:
+    agent_info:
+      action_plugin: nexus.fleet.agent_info
+    agent_prompt:
+      action_plugin: nexus.fleet.agent_prompt
+    node_info:
+      action_plugin: nexus.fleet.node_info
+    node_tmux:
+      action_plugin: nexus.fleet.on_node
     session:
       action_plugin: nexus.fleet.on_node
     session_capture:
+      action_plugin: nexus.fleet.on_node
+    session_grep:
       action_plugin: nexus.fleet.on_node
     session_info:
       action_plugin: nexus.fleet.on_node
     session_reap:
       action_plugin: nexus.fleet.on_node
+    session_restart:
+      action_plugin: nexus.fleet.on_node
     session_send:
+      action_plugin: nexus.fleet.on_node
+    session_wait:
+      action_plugin: nexus.fleet.on_node
+    tmux_conf:
+      action_plugin: nexus.fleet.tmux_conf
+    workspace:
+      action_plugin: nexus.fleet.workspace
+    workspace_info:
       action_plugin: nexus.fleet.on_node

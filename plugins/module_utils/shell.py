@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -78,14 +77,14 @@ def compose(plans: Sequence[Plan[T]], mark: str) -> str:
         if plan.setup != setup:
             setup = plan.setup
             lines.append(setup)
-        lines += ["nx_step() {", plan.script, "}", "nx_step 2>&1", f"printf '\\n%s %s\\n' {mark} $?"]
+        lines += ["nx_step() {", plan.script, "}", "nx_step 2>&1", f"printf '\\n%s\\n%s\\n' $? {mark}"]
     return "\n".join([*lines, "} </dev/null", ""])
 
 
 def split_replies(output: Output, mark: str, count: int) -> list[Reply]:
     _, started, answer = output.stdout.partition(f"{mark}\n")
-    parts = re.split(rf"\n{mark} (\d+)\n", answer)
-    if len(parts) != 2 * count + 1:
+    parts = answer.split(f"\n{mark}\n")
+    if len(parts) != count + 1:
         said = (output.stderr.strip() or output.stdout.strip() * (not started)).rpartition("\n")[2]
         raise ReplyLost(f"the node's shell ended early: {said or f'status {output.status}'}")
-    return [Reply(int(parts[at + 1]), parts[at]) for at in range(0, 2 * count, 2)]
+    return [Reply(int(status), text) for text, _, status in (part.rpartition("\n") for part in parts[:-1])]

@@ -50,10 +50,18 @@ class Ssh:
     def prepare(self) -> None:
         """Call this before the first command. It may run ssh, so it belongs on the host's own thread."""
         self._args = [*self._args, *_as_arguments(*self._sharing())]
-        prompts = "no" if self._option("password") or self._connection._play_context.password else "yes"
-        fixed = _as_arguments(*_FOR_SCRIPTS, f"BatchMode={prompts}", "LogLevel=ERROR")
+        password = self._option("password") or self._connection._play_context.password
+        args = [
+            *_as_arguments(*_FOR_SCRIPTS, f"BatchMode={'no' if password else 'yes'}", "LogLevel=ERROR"),
+            *self._args,
+        ]
+        joined = shlex.join(args)
         # No retries: one could type the same text twice.
-        self._connection._options.update(ssh_args=shlex.join([*fixed, *self._args]), reconnection_retries=0)
+        self._connection._options.update(ssh_args=joined, reconnection_retries=0)
+        # Only for speed: these two are a third of the plugin's work, and harmless where it has no such methods.
+        self._connection._split_ssh_args = lambda text: args if text == joined else shlex.split(text) if text else []
+        if not password:
+            self._connection._init_shm = dict
 
     def argv(self, *extra: str) -> list[str]:
         """`ssh OPTIONS HOST`, which shares the connection of the tasks."""

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +15,7 @@ from nx.fleet import Engine, Fleet
 from nx.options import fleet_options
 from nx.terminal import Terminal
 
-COMMANDS = ("list", "new", "attach", "peek", "logs", "send", "kill", "gc", "controller", "completion")
+COMMANDS = sorted(path.stem for path in Path(__file__).with_name("commands").glob("[!_]*.py"))
 ALIASES = {"l": "list", "ls": "list", "a": "attach"}
 
 
@@ -22,7 +23,7 @@ class _Commands(click.Group):
     """Each command is `command` in its own file, imported only when it is needed."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = ALIASES.get(cmd_name, cmd_name)

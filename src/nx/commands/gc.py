@@ -13,9 +13,7 @@ from nx.resolve import Resolved, resolve
 @options.on
 @click.option("--dry-run", is_flag=True, help="Only show what would be removed.")
 @click.option("--succeeded", is_flag=True, help="Only sessions that exited 0.")
-@click.option(
-    "--older-than", type=options.duration, default=0, help="Only sessions silent for this long, such as 2d."
-)
+@click.option("--older-than", type=options.duration, default=0, help="Only sessions silent for this long, such as 2d.")
 @options.yes
 @options.as_json
 @click.argument("name", required=False, shell_complete=options.complete_session)

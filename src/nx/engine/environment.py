@@ -49,8 +49,10 @@ def overrides() -> dict[str, str]:
     # Ours first, since an older copy in ~/.ansible would shadow it.
     paths = f"{COLLECTION.parents[2]}:{theirs or f'{home}/collections:/usr/share/ansible/collections'}"
     usual = config.get("inventory", "enable_plugins", fallback="host_list,script,auto,yaml,ini,toml")
+    cached_facts = "ANSIBLE_CACHE_PLUGIN" in os.environ or config.has_option("defaults", "fact_caching")
     return {
         **_FIXED,
+        **({} if cached_facts else {"ANSIBLE_INJECT_FACT_VARS": "false"}),  # there are none, and looking is slow
         "ANSIBLE_CONFIG": str(file),
         "ANSIBLE_COLLECTIONS_PATH": paths,
         "ANSIBLE_INVENTORY_ENABLED": f"nexus.fleet.fleet,{os.environ.get('ANSIBLE_INVENTORY_ENABLED', usual)}",

@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import importlib
-import pkgutil
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,12 +11,17 @@ from ansible.errors import AnsibleError
 from ansible.plugins import loader as plugins
 from ansible.template import Templar
 
-import nx.commands
+from nx.cli import COMMANDS
 from nx.engine.in_process import InProcess
 from nx.engine.play import COLLECTION
 
+
+def _files(plugin_type: str) -> list[str]:
+    return [path.stem for path in (COLLECTION / "plugins" / plugin_type).glob("[!_]*.py")]
+
+
 _PLUGINS = {
-    plugins.action_loader: ("nexus.fleet.on_node", "ansible.legacy.normal"),
+    plugins.action_loader: ["ansible.legacy.normal", *(f"nexus.fleet.{name}" for name in _files("action"))],
     plugins.strategy_loader: ("linear",),
     plugins.connection_loader: ("ssh", "local"),
     plugins.shell_loader: ("sh",),
@@ -27,11 +31,9 @@ _IMPORTED_LATE = ("multiprocessing.popen_fork", "multiprocessing.synchronize", "
 
 
 def preload(engine: InProcess) -> None:
-    commands = [f"nx.commands.{module.name}" for module in pkgutil.iter_modules(nx.commands.__path__)]
-    modules = [path.stem for path in (COLLECTION / "plugins/modules").glob("[!_]*.py")]
-    for name in (*commands, *(f"ansible_collections.nexus.fleet.plugins.modules.{each}" for each in modules)):
-        importlib.import_module(name)
-    for name in _IMPORTED_LATE:
+    commands = [f"nx.commands.{name}" for name in COMMANDS]
+    modules = [f"ansible_collections.nexus.fleet.plugins.modules.{name}" for name in _files("modules")]
+    for name in (*commands, *modules, *_IMPORTED_LATE):
         importlib.import_module(name)
     for loader, names in _PLUGINS.items():
         for name in names:
