@@ -21,17 +21,26 @@ class Terminal:
         self.output = ""
 
     def expect(self, text: str) -> None:
-        self.child.expect_exact(text)
-        self.output += self.child.before + text
+        __tracebackhide__ = True
+        self._read_until(text)
+        self.output += text
 
     def type(self, text: str) -> None:
         self.child.send(text)
 
     def finish(self) -> int:
         """Read to the end, and return the exit status as a shell would give it."""
-        self.output += self.child.read()
+        self._read_until(pexpect.EOF)
         self.child.wait()
         return self.child.exitstatus if self.child.signalstatus is None else 128 + self.child.signalstatus
+
+    def _read_until(self, wanted: object) -> None:
+        __tracebackhide__ = True
+        outcomes = [wanted, pexpect.TIMEOUT, pexpect.EOF]
+        outcome = outcomes[self.child.expect_exact(outcomes)]
+        self.output += self.child.before
+        if outcome != wanted:
+            raise AssertionError(f"Waited for {wanted!r}; the terminal got {self.output[-1500:]!r}")
 
     def close(self) -> None:
         self.child.close(force=True)

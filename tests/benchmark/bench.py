@@ -1,0 +1,72 @@
+"""What a suite measures with."""
+
+import random
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tests.support.fleet import Fleet
+from tests.support.panes import Tmux
+
+WARM_UP_ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A command to time. A run counts only if its output holds `expect`, `times` times or more."""
+
+    label: str
+    argv: Sequence[str]
+    expect: str = ""
+    times: int = 1
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Bench:
+    fleet: Fleet
+    rounds: int
+
+    @property
+    def nodes(self) -> list[str]:
+        return list(self.fleet.ports)
+
+    @property
+    def tmux(self) -> Tmux:
+        return Tmux(self.fleet)
+
+    def populate(self, per_node: int = 3) -> None:
+        """Start sessions named NODE-job1 and so on."""
+        for node in self.nodes:
+            for number in range(1, per_node + 1):
+                self.tmux.start(f"{node}/{node}-job{number}", "seq 100; exec cat")
+
+    def compare(self, title: str, *rivals: Rival) -> dict[str, float]:
+        """Print and return each rival's median in seconds. Ratios are to the first."""
+        present = [rival for rival in rivals if shutil.which(rival.argv[0], path=self.fleet.env["PATH"])]
+        samples: dict[str, list[float]] = {rival.label: [] for rival in present}
+        order = random.Random(0)
+        for _ in range(WARM_UP_ROUNDS + self.rounds):
+            for rival in order.sample(present, len(present)):
+                samples[rival.label].append(self._time(rival))
+        medians = {label: statistics.median(times[WARM_UP_ROUNDS:]) for label, times in samples.items()}
+        print(f"\n{title}")
+        for rival in rivals:
+            median = medians.get(rival.label)
+            figures = (
+                f"{median * 1000:8.1f} ms {median / medians[rivals[0].label]:6.2f}x" if median else "not installed"
+            )
+            print(f"  {rival.label:<32}{figures}", flush=True)
+        return medians
+
+    def _time(self, rival: Rival) -> float:
+        place = {"env": self.fleet.env | rival.env, "cwd": self.fleet.home(), "stdin": subprocess.DEVNULL}
+        started = time.perf_counter()
+        done = subprocess.run(rival.argv, capture_output=True, text=True, **place)
+        elapsed = time.perf_counter() - started
+        if done.returncode or done.stdout.count(rival.expect) < rival.times:
+            raise SystemExit(f"{rival.label} failed (status {done.returncode}):\n{done.stdout}{done.stderr}")
+        return elapsed

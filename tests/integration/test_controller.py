@@ -1,0 +1,131 @@
+"""The warm controller is a cache: whatever happens to it, the next command is right."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.support.fleet import write_script
+from tests.support.polling import eventually
+from tests.support.processes import alive
+
+
+@pytest.fixture
+def engine():
+    return "warm"
+
+
+def status(nx):
+    return nx("controller", "status", "--json").json
+
+
+@pytest.fixture
+def controller(nx):
+    """The pid of a running controller, the only one."""
+    if len(status(nx)["controllers"]) > 1:
+        nx("controller", "stop")
+    nx("list", "--on", "local")
+    return status(nx)["pid"]
+
+
+@pytest.mark.core
+def test_it_starts_on_first_use_is_reused_and_stops_on_request(nx, controller):
+    nx("list")
+    assert str(controller) in nx("controller", "status").out
+    nx("controller", "stop")
+    eventually(lambda: not alive(controller))
+    assert not status(nx)["running"]
+
+
+def test_its_socket_is_private(nx, fleet, controller):
+    folder = Path(status(nx)["controllers"][0]["socket"]).parent
+    assert (folder, folder.stat().st_mode & 0o777) == (fleet.runtime / "nexus", 0o700)
+
+
+def test_it_can_be_switched_off(nx, fleet):
+    nx("controller", "stop")
+    nx.with_env(NX_WARM=0)("list", "--on", "local")
+    fleet.configure(["local"], "keep_warm = false")
+    nx("list")
+    assert not status(nx)["running"]
+
+
+@pytest.mark.core
+def test_after_kill_9_the_stale_socket_is_replaced_and_the_command_runs_once(nx, recorder, controller):
+    pane = recorder("n1/api")
+    os.kill(controller, signal.SIGKILL)
+    eventually(lambda: not alive(controller))
+    nx("send", "n1/api", "hello")
+    assert pane.take() == b"hello\r"
+    assert status(nx)["pid"] not in (None, controller)
+
+
+def test_a_command_under_way_when_it_is_killed_does_not_run_twice(nx, fleet, recorder, controller, tmp_path):
+    began, go = tmp_path / "began", tmp_path / "go"
+    wait = f"touch {began}; while [ ! -e {go} ]; do sleep 0.02; done"
+    slow = write_script(tmp_path / "tmux", f'{wait}; exec {fleet.tmux} "$@"')
+    fleet.configure(["n1"], f'[hosts.n1]\nnexus_tmux = "{slow}"')
+    pane = recorder("n1/api")
+    process = nx.start("send", "n1/api", "hello")
+    eventually(began.exists)
+    os.kill(controller, signal.SIGKILL)
+    go.touch()
+    process.communicate()
+    eventually(pane.file.read_bytes)
+    assert pane.take() == b"hello\r"
+
+
+def test_20_commands_at_once_each_run_once_and_leave_one_controller(nx, recorder):
+    pane = recorder("local/api")
+    nx("controller", "stop")
+    words = [f"w{number:02}" for number in range(20)]
+    processes = [nx.start("send", "--no-enter", "local/api", f"{word},") for word in words]
+    assert [process.communicate() for process in processes] == [(b"Sent to local/api\n", b"")] * 20
+    assert sorted(pane.take().decode().split(",")[:-1]) == words
+    assert len(status(nx)["controllers"]) == 1
+
+
+@pytest.mark.both_engines
+def test_ctrl_c_exits_130_and_ends_the_connection(nx, fleet, terminal, silent_node):
+    fleet.configure(["silent"], "connect_timeout = 60")
+    screen = terminal(nx, "list")
+    connection, _ = silent_node.accept()
+    with connection:
+        screen.type("\x03")
+        assert screen.finish() == 130
+        connection.settimeout(10)
+        while connection.recv(4096):
+            pass
+    assert "Traceback" not in screen.output
+    assert nx.sessions("--on", "local") == {}
+
+
+def test_a_changed_inventory_is_seen_at_once(nx, tmux, fleet, controller):
+    tmux.start("n1/api")
+    tmux.start("n2/api")
+    for node in ("n1", "n2"):
+        fleet.configure([node])
+        assert list(nx.sessions()) == [f"{node}/api"]
+
+
+def test_ssh_gets_the_environment_of_each_command(nx, fleet, controller, tmp_path):
+    log = tmp_path / "agent"
+    spy = write_script(tmp_path / "ssh", f'echo "${{SSH_AUTH_SOCK-none}}" > {log}; exec ssh "$@"')
+    fleet.configure(["n1"], f'[hosts.n1]\nansible_ssh_executable = "{spy}"')
+    for agent in (tmp_path / "first", tmp_path / "second", None):
+        (nx.with_env(SSH_AUTH_SOCK=agent) if agent else nx)("list")
+        assert log.read_text() == f"{agent or 'none'}\n"
+
+
+@pytest.mark.core
+@pytest.mark.both_engines
+def test_a_local_server_has_the_environment_of_the_user_and_outlives_the_controller(nx, tmux):
+    nx.with_env(EARLIER="1")("list", "--on", "local")
+    client = nx.with_env(MINE="a b")
+    client("new", "api", "sleep 600")
+    nx("controller", "stop")
+    server = dict(line.split("=", 1) for line in tmux("local", "show-environment", "-g").splitlines() if "=" in line)
+    ours = {name: value for name, value in server.items() if name not in ("PWD", "OLDPWD", "SHLVL", "_", "NX_WARM")}
+    assert ours == {name: value for name, value in client.env.items() if name != "NX_WARM"}
+    assert tmux.show("local/api", "#{pane_dead}") == "0"
