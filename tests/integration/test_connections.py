@@ -87,7 +87,7 @@ def test_a_tmux_that_cannot_talk_to_its_server_is_reported(nx, tmux, fleet, tmp_
     upgraded = write_script(tmp_path / "tmux", f'[ "$1" != -V ] || exec {fleet.tmux} -V\n{answer}')
     fleet.configure(["n1"], f'connect_timeout = 1\n[hosts.n1]\nnexus_tmux = "{upgraded}"')
     tmux.start("n1/api")
-    assert re.search("upgraded|version|answer", nx.unreachable()["n1"])
+    assert re.search("upgraded|version|older", nx.unreachable()["n1"])
     assert tmux.names("n1") == ["api"]
 
 
