@@ -25,12 +25,12 @@ def test_output_and_status_outlive_an_instant_exit(nx, tmux, node):
 
 
 def test_output_outlives_many_exits_at_once(nx, tmux):
-    names = [f"job{number}" for number in range(6)]
-    for process in [nx.start("new", name, "seq 5000") for name in names]:
+    names = [f"job{number}" for number in range(10)]
+    for process in [nx.start("new", name, "seq 50000") for name in names]:
         process.communicate()
     for name in names:
         tmux.await_exit(f"local/{name}")
-    assert [nx("peek", "-n", "1", f"local/{name}").out for name in names] == ["5000\n"] * len(names)
+    assert [nx("peek", "-n", "1", f"local/{name}").out for name in names] == ["50000\n"] * len(names)
 
 
 def test_with_no_arguments_a_shell_starts_here_under_the_directory_name(nx, tmux, tmp_path):
