@@ -102,7 +102,7 @@ class Ssh:
         own = ssh_config.effective(plain)
         if self._users_args is None:
             options = ["ServerAliveInterval=15"] * (own.get("serveraliveinterval") == "0")
-            if "controlpath" in own:
+            if ssh_config.can_hold_master(own.get("controlpath", "")):
                 # Naming the path keeps Ansible from adding its own.
                 lasting = own["controlmaster"] == "false" or own["controlpersist"] != "no"
                 path = own["controlpath"].replace("%", "%%")

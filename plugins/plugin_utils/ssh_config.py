@@ -4,9 +4,11 @@ import contextlib
 import functools
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,12 +22,18 @@ WANTED = (
     *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval"),
 )
 FRESH_SECONDS = 3600  # for what no file's change reveals: `Match exec`, or a new file under an Include pattern
+LONGEST_CONTROL_PATH = (104 if sys.platform == "darwin" else 108) - 18  # ssh first binds a longer, temporary name
 
 _which = functools.cache(shutil.which)
 
 
 def digest(value: object, length: int) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:length]
+
+
+def can_hold_master(path: str) -> bool:
+    """ssh gives up on a host whose ControlPath is too long, or lies in no directory."""
+    return 0 < len(os.fsencode(path)) <= LONGEST_CONTROL_PATH and Path(path).parent.is_dir()
 
 
 def effective(argv: Sequence[str]) -> dict[str, str]:

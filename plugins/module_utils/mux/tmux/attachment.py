@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...ssh_agent import DEFINE_FOLLOW_AGENT
 from .server import Server, find
 
 
@@ -13,6 +14,8 @@ def attach(server: Server, name: str, read_only: bool) -> str:
     attach_session = f'"$nx_tmux" -u -L "$nx_socket" {keep_size}attach-session {"-r " * read_only}-t {target}'
     return f"""{_located(server, name)}
 unset TMUX TMUX_PANE
+{DEFINE_FOLLOW_AGENT}
+nx_follow_agent {"true" if read_only else "false"}
 if command -v tput >/dev/null && ! tput longname >/dev/null 2>&1; then
   echo "nx: this node does not know the terminal '$TERM', so attaching as xterm-256color" >&2
   export TERM=xterm-256color

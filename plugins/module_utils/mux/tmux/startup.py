@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...logind import DEFINE_USER_SCOPE
 from ...shell import quote
+from ...ssh_agent import DEFINE_FOLLOW_AGENT
 
 # The server reads Nexus's configuration or none, never the user's ~/.tmux.conf. It must not hold a directory open.
 # Commands go on stdin, which has no size limit and does not show in `ps`. tmux 3.0 can read them only from a file.
+# A connection that only starts a pane soon ends, so it does not take the agent from somebody who is attached.
 _SOURCE = r"""nx_source() (
   cd /
   nx_conf=$HOME/.config/nexus/tmux.conf
@@ -20,10 +23,15 @@ _SOURCE = r"""nx_source() (
       cat >"$nx_file" ;;
     *) nx_file=- ;;
   esac
-  nx_tmux -f "$nx_conf" start-server \; source-file "$nx_file"
+  nx_attached() { [ -n "$(nx_tmux list-clients </dev/null 2>/dev/null)" ]; }
+  nx_follow_agent nx_attached
+  nx_start=command
+  if nx_logind && ! nx_tmux list-sessions </dev/null >/dev/null 2>&1 && nx_scope_works; then nx_start=nx_in_scope; fi
+  "$nx_start" "$nx_tmux" -u -L "$nx_socket" -f "$nx_conf" start-server \; source-file "$nx_file"
 )"""
 
 
 def source(lines: Sequence[str]) -> str:
     """Shell that runs lines of tmux.conf. A failed command ends its own line, and the next line still runs."""
-    return f"{_SOURCE}\nprintf '%s\\n' {' '.join(map(quote, lines))} | nx_source"
+    functions = f"{DEFINE_USER_SCOPE}\n{DEFINE_FOLLOW_AGENT}\n{_SOURCE}"
+    return f"{functions}\nprintf '%s\\n' {' '.join(map(quote, lines))} | nx_source"

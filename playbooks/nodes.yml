@@ -1,0 +1,14 @@
+---
+- name: Inspect nodes
+  hosts: "{{ nexus_on | default('all', true) }}"
+  gather_facts: false
+  tasks:
+    - name: Inspect nodes
+      nexus.fleet.node_info:
+        gather: "{{ nexus_gather | default(['tmux', 'conf']) }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

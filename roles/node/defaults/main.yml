@@ -1,0 +1,3 @@
+---
+node_install_tmux: true
+node_linger: true

@@ -1,0 +1,1 @@
+"""The fleet's members: joining, leaving, drift and diagnosis."""

@@ -1,0 +1,36 @@
+"""How a node stands, for a table or for JSON."""
+
+from dataclasses import dataclass
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
+from nx.engine.play import Result
+from nx.listing import node_failed
+
+
+@dataclass(frozen=True)
+class Status:
+    node: str
+    status: str  # ok, unreachable, missing or unsupported (of tmux), or failed
+    tmux: str | None = None
+    conf: str | None = None  # ok, drift or missing
+    reason: str | None = None
+
+    @classmethod
+    def of(cls, node: str, result: Result) -> "Status":
+        if node_failed(result):
+            return cls(node, "unreachable" if result.get("unreachable") else "failed", reason=result["msg"])
+        tmux = result["tmux"]
+        status = "ok" if not tmux["problem"] else "unsupported" if tmux["path"] else "missing"
+        return cls(node, status, tmux["version"] or None, result["conf"], tmux["problem"] or None)
+
+    @property
+    def is_ok(self) -> bool:
+        return self.status == self.conf == "ok"
+
+    def row(self) -> list[str]:
+        conf = f"[{self.conf.upper()}]" if self.conf else "-"
+        return [self.node, f"[{self.status.upper()}]", self.tmux or "-", f"{conf}  {self.reason or ''}".rstrip()]
+
+
+def errors_as_json(errors: dict[str, NexusError]) -> list[dict[str, str]]:
+    return [{"node": node, "error": error.kind, "message": str(error)} for node, error in errors.items()]

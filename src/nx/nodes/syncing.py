@@ -1,0 +1,35 @@
+"""What became of a node's tmux.conf, in words."""
+
+import difflib
+
+from nx import output
+from nx.engine.play import Result
+
+_COLORS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def sentence(node: str, result: Result, dry_run: bool = False) -> str:
+    if not result["changed"]:
+        return f"tmux.conf is up to date on {node}"
+    return f"Would push tmux.conf to {node}" if dry_run else f"Pushed tmux.conf to {node}"
+
+
+def warn(node: str, result: Result) -> None:
+    if result["backup"]:
+        output.note(f"The old file is kept as {node}:{result['backup']}")
+    if result["reload_problem"]:
+        output.note(f"Warning: reloading the running server on {node}: {result['reload_problem']}")
+
+
+def difference(result: Result) -> list[str]:
+    if not (diff := result.get("diff")):
+        return []
+    sides = (diff[side].split("\n") if diff[side] else [] for side in ("before", "after"))
+    return list(
+        difflib.unified_diff(next(sides), next(sides), diff["before_header"], diff["after_header"], lineterm="")
+    )
+
+
+def show_difference(result: Result) -> None:
+    for line in difference(result):
+        print(output.colored(output.printable(line), _COLORS.get(line[:1])))
