@@ -9,6 +9,7 @@
         mux: "{{ nexus_mux | default('') | string }}"
         targets: "{{ nexus_targets | default([]) }}"
         state: absent
+        grace: "{{ nexus_grace | default(0, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       register: nexus_outcome
 

@@ -15,6 +15,7 @@
         node_environment: "{{ nexus_node_environment | default({}) }}"
         log: "{{ nexus_log | default('') | string }}"
         auto_reap: "{{ nexus_auto_reap | default(false) }}"
+        await_follower: "{{ nexus_await_follower | default(false) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       register: nexus_outcome
 

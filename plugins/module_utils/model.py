@@ -11,6 +11,9 @@ from .errors import Invalid
 from .shell import check_text
 
 RUNNING, EXITED = "running", "exited"
+RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scrollback
+LONGEST_WAIT = 365 * 86400
+WATCHING = "watching"  # the first line of a wait's script: from now on it misses no output
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     log: str = ""
     auto_reap: bool = False
+    await_follower: bool = False
 
     def __post_init__(self) -> None:
         if self.command and self.argv:
@@ -68,6 +72,36 @@ class Launch:
 class Capture:
     lines: list[str]
     whole: bool = True  # false: older lines exist, and the first of these may be the tail of one
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What to wait for: a line that matches, a silence, or with neither the command's exit."""
+
+    pattern: str = ""
+    quiet: float = 0
+    timeout: float = 0  # 0: no limit
+    typed: str | None = None  # text about to be sent: match only what follows it, and not its echo
+
+    def __post_init__(self) -> None:
+        if self.pattern and self.quiet:
+            raise Invalid("Wait for a pattern or for silence, not both.")
+        if not (0 <= self.quiet <= LONGEST_WAIT and 0 <= self.timeout <= LONGEST_WAIT):
+            raise Invalid("A time to wait must lie between 0 and a year.")
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    pane: str
+    line: str
+
+
+@dataclass(frozen=True)
+class Waited:
+    event: str  # exited, matched or quiet
+    exit_code: int | None = None
+    line: str | None = None
 
 
 def timestamp(epoch: float) -> str:

@@ -12,7 +12,7 @@ from .shell import Plan, Shell, compose, split_replies, token
 
 T = TypeVar("T")
 
-SECONDS_PER_PLAN = 0.25
+SECONDS_PER_TRIP, SECONDS_PER_PLAN = 6, 0.25
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Node:
         if not plans:
             return []
         mark = token()
-        seconds = max(plan.seconds for plan in plans) + SECONDS_PER_PLAN * (len(plans) - 1)
+        seconds = SECONDS_PER_TRIP + sum(plan.seconds or SECONDS_PER_PLAN for plan in plans)
         try:
             replies = split_replies(self.shell.run(compose(plans, mark), seconds), mark, len(plans))
         except ReplyLost as lost:

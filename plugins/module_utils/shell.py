@@ -41,7 +41,7 @@ class Plan(Generic[T]):
     parse: Callable[[Reply], T]
     setup: str = ""  # runs once for a row of plans that share it
     changes: bool = False
-    seconds: float = 8
+    seconds: float = 0  # how long it may take, if that is more than a moment
 
 
 def check_text(text: str, what: str = "The text") -> str:

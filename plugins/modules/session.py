@@ -58,6 +58,14 @@ options:
     description: Remove the session when its command exits with status 0.
     type: bool
     default: false
+  await_follower:
+    description: Hold the command for up to 10 seconds, until a client is attached that will see its first line.
+    type: bool
+    default: false
+  grace:
+    description: With O(state=absent), send SIGTERM first and wait up to this many seconds for the programs to end.
+    type: float
+    default: 0
 """
 
 EXAMPLES = r"""
@@ -107,13 +115,15 @@ ARGUMENT_SPEC = {
     "node_environment": {"type": "dict", "default": {}},
     "log": {"type": "str", "default": ""},
     "auto_reap": {"type": "bool", "default": False},
+    "await_follower": {"type": "bool", "default": False},
+    "grace": {"type": "float", "default": 0},
 }
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
     outcome: Outcome[Any]
     if options["state"] == "absent":
-        outcome = lifecycle.kill(node, targets(options), check).ignoring_missing()
+        outcome = lifecycle.kill(node, targets(options), options["grace"], check).ignoring_missing()
         return {**report(outcome, bool(outcome.done)), "diff": difference(removed=outcome.done)}
     environment = {**options["environment"], **options["node_environment"].get(node.name, {})}
     launch = Launch(
@@ -123,6 +133,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
         environment={str(name): str(value) for name, value in environment.items()},
         log=options["log"] and node.path(options["log"]),
         auto_reap=options["auto_reap"],
+        await_follower=options["await_follower"],
     )
     outcome = lifecycle.create(node, targets(options), launch, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)

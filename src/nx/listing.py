@@ -54,6 +54,9 @@ class Listing:
             seen.setdefault((place, address.mux, address.name), address)
         return list(seen.values())
 
+    def distinct_nodes(self) -> list[str]:
+        return [address.node for address in self.distinct([Address(node, "") for node in self.answers])]
+
     def warn_of_unknown(self) -> None:
         for node, reason in self.unknown.items():
             output.note(f"Warning: {node} is unreachable, so this may be incomplete: {reason}")

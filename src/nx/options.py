@@ -81,6 +81,16 @@ def duration(text: str) -> float:
     return parse_duration(str(text))
 
 
+def positive_duration(text: str) -> float:
+    if seconds := duration(text):
+        return seconds
+    raise ValueError("it must be above 0")
+
+
+timeout = click.option(
+    "--timeout", metavar="SECONDS", type=positive_duration, help="Give up after this long: exit 124."
+)
+grace = click.option("--grace", metavar="SECONDS", type=duration, help="Send SIGTERM first, and wait up to this long.")
 on = click.option("--on", metavar="PATTERN", shell_complete=complete_node, help="The nodes: any Ansible host pattern.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 color = click.option("--color", is_flag=True, help="Keep the colours.")

@@ -18,9 +18,12 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def wants_color() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
 def colored(text: str, color: str | None, bold: bool = False) -> str:
-    wanted = (color or bold) and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return click.style(text, fg=color, bold=bold or None) if wanted else text
+    return click.style(text, fg=color, bold=bold or None) if wants_color() else text
 
 
 def say(line: str) -> None:

@@ -61,9 +61,9 @@ def resolve(
     return resolved
 
 
-def resolve_to_change(fleet: Fleet, words: Sequence[str], on: str | None, verb: str, yes: bool) -> Resolved:
+def resolve_to_change(fleet: Fleet, words: Sequence[str], on: str | None, verb: str, yes: bool, **how: Any) -> Resolved:
     """For `send` and `kill`: what a glob matched is shown and confirmed first."""
-    resolved = resolve(fleet, words, on, changing=True)
+    resolved = resolve(fleet, words, on, changing=True, **how)
     if resolved.globbed and not yes:
         output.note(f"Matches: {', '.join(map(str, resolved.addresses))}")
         sessions = output.count(len(resolved.addresses), "session")

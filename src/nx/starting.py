@@ -48,7 +48,7 @@ def _broadcast(fleet: Fleet, pattern: str) -> tuple[list[str], list[NexusError],
         nodes, failed = [pattern], {}
     else:
         listing = survey(fleet, fleet.nodes_to_change(pattern))
-        nodes = [each.node for each in listing.distinct([Address(node, "") for node in listing.answers])]
+        nodes = listing.distinct_nodes()
         failed = {node: node_error(node, listing.answers[node]) for node in listing.silent}
     ranks = {
         node: {"NX_NODE": node, "NX_RANK": str(rank), "NX_COUNT": str(len(nodes))} for rank, node in enumerate(nodes)

@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from ..errors import Unsupported
-from ..model import Capture, Launch, Session
+from ..model import Capture, Condition, Launch, Match, Session, Waited
 from ..shell import Plan
+from ..streaming import Follower
 
 
 class Multiplexer(ABC):
@@ -50,6 +51,23 @@ class Multiplexer(ABC):
     def reap(self, session: Session) -> Plan[bool]:
         """Remove a listed session if it is still that session, and still exited."""
         raise self.cannot("remove exited sessions")
+
+    def terminate(self, name: str) -> Plan[list[int]]:
+        """Send SIGTERM to the session's programs, and return their process ids."""
+        raise self.cannot("signal a session's programs")
+
+    def prepare_restart(self, name: str, force: bool) -> Plan[Plan[None]]:
+        """Read how the session was started, and return the plan that starts it so again."""
+        raise self.cannot("restart a session")
+
+    def wait(self, name: str, condition: Condition) -> Plan[Waited]:
+        raise self.cannot("wait for a session")
+
+    def follow(self, name: str) -> Follower:
+        raise self.cannot("follow a session's output")
+
+    def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
+        raise self.cannot("search its sessions")
 
     def cannot(self, what: str) -> Unsupported:
         return Unsupported(f"{self.name} cannot {what}.")

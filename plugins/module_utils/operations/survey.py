@@ -1,4 +1,4 @@
-"""Listing a node's sessions."""
+"""Asking about all of a node's sessions at once."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..model import Session
+from ..model import Match, Session
 from ..mux.registry import multiplexer
 from ..node import Node, succeeded
 from ..shell import Plan
@@ -34,3 +34,11 @@ def survey(node: Node, also: Sequence[str] = ()) -> Survey:
     plans: list[Plan[Any]] = [identify(node), *(mux.list_sessions() for mux in muxes)]
     place, *lists = map(succeeded, node.attempt(plans))
     return Survey([session for sessions in lists for session in sessions], place)
+
+
+def search(node: Node, pattern: str, ignore_case: bool) -> tuple[str, dict[str, list[Match]]]:
+    """The node's place, and the matches in each configured multiplexer."""
+    muxes = [multiplexer(node.settings, name) for name in node.settings.muxes]
+    plans: list[Plan[Any]] = [identify(node), *(mux.search(pattern, ignore_case) for mux in muxes)]
+    place, *found = map(succeeded, node.attempt(plans))
+    return place, {mux.name: matches for mux, matches in zip(muxes, found)}

@@ -4,9 +4,11 @@ import sys
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
+from ansible_collections.nexus.fleet.plugins.module_utils.filters import define_grep
 from ansible_collections.nexus.fleet.plugins.module_utils.keys import check_key
+from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.send import MAX_TEXT_BYTES, check_sendable
-from nx import options, output
+from nx import options, output, waiting
 from nx.act import act
 from nx.fleet import Fleet
 from nx.resolve import resolve_to_change
@@ -16,12 +18,23 @@ from nx.resolve import resolve_to_change
 @options.on
 @click.option("--raw", is_flag=True, help="TEXT is tmux key names, such as C-c. No Enter follows.")
 @click.option("--no-enter", is_flag=True, help="Do not press Enter after the text.")
+@click.option("--wait-for", metavar="REGEX", help="Then wait for a line that matches, not counting the echo.")
+@options.timeout
 @options.yes
 @options.as_json
 @options.name
 @click.argument("words", metavar="TEXT...", nargs=-1, required=True)
 def command(
-    fleet: Fleet, on: str | None, raw: bool, no_enter: bool, yes: bool, as_json: bool, name: str, words: tuple[str, ...]
+    fleet: Fleet,
+    on: str | None,
+    raw: bool,
+    no_enter: bool,
+    wait_for: str | None,
+    timeout: float | None,
+    yes: bool,
+    as_json: bool,
+    name: str,
+    words: tuple[str, ...],
 ) -> int:
     """Type into a session.
 
@@ -36,8 +49,19 @@ def command(
     if raw and not words:
         raise Invalid("--raw needs a key name, such as C-c.")
     keys = [check_key(word) for word in words] if raw else None
-    resolved = resolve_to_change(fleet, [name], on, "Send to", yes)
+    waits = wait_for is not None
+    if waits:
+        fleet.terminal.stay_in_client()
+        define_grep(wait_for or "")
+    elif timeout:
+        raise Invalid("--timeout goes with --wait-for.")
+    resolved = resolve_to_change(fleet, [name], on, "Send to", yes, always_list=waits, reach=waits)
     text = None if raw else text_of(words, enter=not no_enter)
+    if wait_for:
+        condition = Condition(wait_for, timeout=timeout or 0, typed=text or "")
+        return waiting.send_and_wait(fleet, resolved, condition, text=text, keys=keys, enter=not no_enter).conclude(
+            as_json
+        )
     acted = act(fleet, "send", resolved.addresses, resolved.errors, text=text, keys=keys, enter=not no_enter)
     if acted.done and text and re.fullmatch(r"(?i)(C-|ctrl[-+]|\^)[a-z\\]", text):
         output.note(f"Hint: that was typed as text. To press the key: nx send --raw {name} C-{text[-1].lower()}")

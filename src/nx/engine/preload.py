@@ -76,4 +76,4 @@ def _keep_compiled(templates: set[str]) -> None:
             kept[key] = compile_anew(environment, source)
         return kept[key]
 
-    jinja2.Environment.compile = compile_once  # type: ignore[method-assign]
+    jinja2.Environment.compile = compile_once  # type: ignore[method-assign, assignment]

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from ... import launcher
 from ...errors import NexusError
 from ...model import Launch
-from ...shell import Plan, Reply, quote_path
+from ...shell import Plan, Reply, quote, quote_path
 from .aftercare import aftercare
 from .pane import launch_options
 from .server import Server, find
 from .startup import source
+from .supervisor import supervised
 from .text import check_name, literal, word
 
 HISTORY_LINES = 100_000
@@ -47,15 +48,19 @@ def create(server: Server, name: str, launch: Launch, check: bool) -> Plan[bool]
     return Plan("\n".join(lines), parse, server.setup, changes=not check)
 
 
-def spawn(server: Server, command: str, target: str, launch: Launch) -> list[str]:
+def spawn(server: Server, command: str, target: str, launch: Launch, first_line: str = "") -> list[str]:
     """Complete a command that makes a pane, such as `split-window`; `target` must name that pane afterwards.
 
     Keep these on one line: tmux then sets remain-on-exit before it can notice even an instant exit.
     """
     script = launcher.script(launch, server.remote)
+    if first_line:
+        script = f"printf '%s\\n' {quote(first_line)}\n{script}"
+    plain_shell = not (launch.command_line or launch.log or launch.auto_reap or launch.await_follower)
+    argv = ["/bin/sh", "-c", script] if plain_shell else supervised(script, launch.await_follower)
     return [
         f"set-environment -g {launcher.CARRIER} {word(launcher.exports(launch))}",
-        f"{command} -c {_start_directory(launch.directory)} /bin/sh -c {word(script)}",
+        f"{command} -c {_start_directory(launch.directory)} {' '.join(map(word, argv))}",
         f"set-option -w -t {target} remain-on-exit on",
         *(f"set-option -p -t {target} {key} {word(value)}" for key, value in launch_options(launch).items()),
         *aftercare(target, launch),

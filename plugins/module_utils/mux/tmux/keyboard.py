@@ -24,7 +24,8 @@ done"""
 
 
 def send_text(server: Server, name: str, text: str, enter: bool) -> Plan[None]:
-    return server.plan(f"{find(name)} || return\n{type_text(text, enter)}", delivered, changes=True, seconds=30)
+    seconds = 6 + len(text) / 50_000 if len(text) > 1000 else 0
+    return server.plan(f"{find(name)} || return\n{type_text(text, enter)}", delivered, changes=True, seconds=seconds)
 
 
 def send_keys(server: Server, name: str, keys: Sequence[str]) -> Plan[None]:

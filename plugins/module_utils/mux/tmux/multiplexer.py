@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...model import Capture, Launch, Session
+from ...model import Capture, Condition, Launch, Match, Session, Waited
 from ...shell import Plan
+from ...streaming import Follower
 from ..base import Multiplexer
-from . import attachment, creation, keyboard, listing, removal, screen
+from . import attachment, creation, following, keyboard, listing, removal, restarting, screen, searching, waiting
 from .server import Server, find, ignore
 
 
@@ -42,6 +43,21 @@ class Tmux(Multiplexer):
 
     def switch_to(self, name: str, otherwise: str) -> str:
         return attachment.switch_client(self.server, name, otherwise)
+
+    def terminate(self, name: str) -> Plan[list[int]]:
+        return removal.terminate(self.server, name)
+
+    def prepare_restart(self, name: str, force: bool) -> Plan[Plan[None]]:
+        return restarting.prepare(self.server, name, force)
+
+    def wait(self, name: str, condition: Condition) -> Plan[Waited]:
+        return waiting.wait(self.server, name, condition)
+
+    def follow(self, name: str) -> Follower:
+        return following.ControlFollower(self.server, name)
+
+    def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
+        return searching.search(self.server, pattern, ignore_case)
 
     def reap(self, session: Session) -> Plan[bool]:
         return removal.reap(self.server, session)

@@ -16,7 +16,7 @@ _SIGNALS.update(bus=10, pipe=13, alrm=14, term=15, xcpu=24, xfsz=25, usr1=30, us
 # tmux 3.1 tells a fatal signal only in the notice on the screen, which a format can search but not print.
 _SIGNAL_ON_SCREEN = "".join(f"#{{?#{{C:Pane is dead (signal {number}#,}},{number},}}" for number in range(1, 16))
 STATUS_FIELDS = {
-    **variables("pane_dead", "pane_dead_status"),
+    **variables("pane_dead", "pane_dead_status", "@nx_status"),
     "signal": "#{?pane_dead_signal,#{pane_dead_signal},"
     f"#{{?pane_dead,#{{?#{{==:#{{pane_dead_status}},}},{_SIGNAL_ON_SCREEN},}},}}}}",
 }
@@ -25,16 +25,18 @@ DEATH_NOTICE = re.compile(r"(\x1b\[[\d;]*m)*Pane is dead\b")
 
 def exit_code(row: Mapping[str, str]) -> int | None:
     """From a row with STATUS_FIELDS. macOS and the BSDs print a signal's name."""
-    if row["pane_dead_status"]:
-        return int(row["pane_dead_status"])
+    if status := row["pane_dead_status"] or row["@nx_status"]:  # the supervisor knows a moment before tmux does
+        return int(status)
     signal = int(row["signal"]) if row["signal"].isdigit() else _SIGNALS.get(row["signal"].lower())
     return 128 + signal if signal else None
 
 
 def launch_options(launch: Launch) -> dict[str, str]:
     """The pane options that remember a launch. The environment stands apart, so that a listing never carries it."""
-    public = {key: value for key, value in vars(launch).items() if value and key != "environment"}
-    return {"@nx_launch": pack(public), "@nx_environment": pack(launch.environment)}
+    public = {
+        key: value for key, value in vars(launch).items() if value and key not in ("environment", "await_follower")
+    }
+    return {"@nx_launch": pack(public), "@nx_environment": pack(launch.environment), "@nx_status": ""}
 
 
 def stored_launch(option: str, environment: str = "") -> Launch | None:

@@ -78,7 +78,7 @@ class Server:
     def setup(self) -> str:
         return f"{locate('nx_tmux', self.binary or 'tmux')}\nnx_socket={quote(self.socket)}\n{_FUNCTIONS}"
 
-    def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 8) -> Plan[T]:
+    def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0) -> Plan[T]:
         """A plan whose parser sees only the output of a script that succeeded."""
         return Plan(script, lambda reply: parse(self.checked(reply)), self.setup, changes, seconds)
 
@@ -107,6 +107,13 @@ def find(name: str) -> str:
     if colon and not re.fullmatch(r"[^.:;$@%={}!^+*-][^.:;]*(\.\d+)?", pane):
         raise Invalid(f"'{name}' does not name a pane. Write NAME:WINDOW.PANE, such as {session}:0.1.")
     return f"nx_find {quote(session)} {quote(as_printed_by_3_4(session))} {quote(pane)}"
+
+
+def panes_of(name: str, fields: str) -> str:
+    """Shell that follows `find`: it sets $nx_answer to a row for each pane of the session, or for the named pane."""
+    if ":" in name:
+        return f'nx_read has-session -t "$nx_pane" \\; display-message -p -t "$nx_pane" {fields}'
+    return f'nx_read has-session -t "$nx_session" \\; list-panes -s -t "$nx_session" -F {fields}'
 
 
 def ignore(_output: str) -> None:

@@ -1,0 +1,72 @@
+#!/usr/bin/python
+# Copyright (c) The Nexus maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: session_restart
+short_description: Run a session's command again
+version_added: 0.1.0
+author: The Nexus maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - nexus.fleet.node
+  - nexus.fleet.node.targets
+description:
+  - Runs an exited session's command again, with its directory, environment and log.
+  - The scrollback stays, and a line marks where the new run begins.
+options:
+  force:
+    description: Stop the command first if it still runs. Without this, that is an error.
+    type: bool
+    default: false
+  grace:
+    description: With O(force), send SIGTERM and wait up to this many seconds before hanging up.
+    type: float
+    default: 0
+"""
+
+EXAMPLES = r"""
+- name: Pick up the new code
+  nexus.fleet.session_restart:
+    name: api
+    force: true
+    grace: 10
+"""
+
+RETURN = r"""
+sessions:
+  description: The sessions that were restarted, each with its C(name) and C(mux).
+  returned: always
+  type: list
+  elements: dict
+failures:
+  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
+  returned: when there are any
+  type: list
+  elements: dict
+"""
+
+from ..module_utils.node import Node
+from ..module_utils.operations.lifecycle import restart
+from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
+
+ARGUMENT_SPEC = {
+    **NODE_OPTIONS,
+    **TARGET_OPTIONS,
+    "force": {"type": "bool", "default": False},
+    "grace": {"type": "float", "default": 0},
+}
+
+
+def run(node: Node, options: Options, check: bool) -> Result:
+    outcome = restart(node, targets(options), options["force"], options["grace"], check)
+    return report(outcome, bool(outcome.done))
+
+
+def main() -> None:
+    run_module(ARGUMENT_SPEC, run)
+
+
+if __name__ == "__main__":
+    main()

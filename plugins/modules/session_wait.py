@@ -1,0 +1,99 @@
+#!/usr/bin/python
+# Copyright (c) The Nexus maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: session_wait
+short_description: Wait for a session to exit, print a line or fall silent
+version_added: 0.1.0
+author: The Nexus maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - nexus.fleet.node
+  - nexus.fleet.node.targets
+description:
+  - Waits on the node until the session's command has exited or, if one is given, for O(pattern) or O(quiet).
+  - It fails with C(error=timed_out) when the time is up, and with C(error=not_found) if the session vanishes.
+  - A command that has failed does not fail the task; look at RV(sessions[].exit_code).
+  - In check mode it only looks the session up.
+options:
+  pattern:
+    description:
+      - A POSIX extended regular expression for one line, in the scrollback since the last restart or printed later.
+      - Each redraw of a progress bar counts as a line. The task fails if the command ends without a match.
+    type: str
+    default: ''
+  quiet:
+    description: Wait until the session has printed nothing for this many seconds, or has exited.
+    type: float
+    default: 0
+  timeout:
+    description: The most seconds to wait for each session.
+    type: float
+    default: 3600
+"""
+
+EXAMPLES = r"""
+- name: Wait for the build, and fail if it does
+  nexus.fleet.session_wait:
+    name: build
+    timeout: 1800
+  register: build
+  failed_when: build is failed or build.sessions[0].exit_code != 0
+
+- name: Wait until the server is up
+  nexus.fleet.session_wait:
+    name: api
+    pattern: Listening on port [0-9]+
+"""
+
+RETURN = r"""
+sessions:
+  description: The sessions for which the wait is over.
+  returned: always
+  type: list
+  elements: dict
+  contains:
+    name: {description: As it was given., type: str}
+    mux: {description: The multiplexer that holds it., type: str}
+    event: {description: "V(exited), V(matched) or V(quiet).", type: str}
+    exit_code: {description: After V(exited); 128+N after signal N., type: int}
+    line: {description: The line that matched., type: str}
+failures:
+  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
+  returned: when there are any
+  type: list
+  elements: dict
+"""
+
+from ..module_utils.errors import Invalid
+from ..module_utils.model import Condition
+from ..module_utils.node import Node
+from ..module_utils.operations.outcome import for_each
+from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
+
+ARGUMENT_SPEC = {
+    **NODE_OPTIONS,
+    **TARGET_OPTIONS,
+    "pattern": {"type": "str", "default": ""},
+    "quiet": {"type": "float", "default": 0},
+    "timeout": {"type": "float", "default": 3600},
+}
+
+
+def run(node: Node, options: Options, check: bool) -> Result:
+    condition = Condition(options["pattern"], options["quiet"], options["timeout"])
+    if not condition.timeout:
+        raise Invalid("A task's wait needs a timeout above 0.")
+    if check:
+        return report(for_each(node, targets(options), lambda mux, name: mux.find(name)), False)
+    return report(for_each(node, targets(options), lambda mux, name: mux.wait(name, condition)), False, vars)
+
+
+def main() -> None:
+    run_module(ARGUMENT_SPEC, run)
+
+
+if __name__ == "__main__":
+    main()

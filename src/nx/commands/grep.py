@@ -1,0 +1,28 @@
+import click
+
+from nx import options, output, searching
+from nx.fleet import Fleet
+
+
+@options.fleet_command("grep")
+@options.on
+@click.option("--ignore-case", is_flag=True, help="Match upper and lower case alike.")
+@options.as_json
+@click.argument("pattern", metavar="REGEX")
+def command(fleet: Fleet, on: str | None, ignore_case: bool, as_json: bool, pattern: str) -> int:
+    """Search the scrollback of every session.
+
+    Prints NODE/NAME:LINE. Like grep, it exits 1 if nothing matches.
+
+    \b
+    Example:
+      nx grep --on gpu 'loss=(nan|inf)'
+    """
+    found = searching.search(fleet, pattern, on, ignore_case)
+    found.listing.warn_of_unknown()
+    if as_json:
+        output.emit_json(found.as_json())
+    elif found.matches:
+        labels = {address: output.colored(output.printable(str(address)), "magenta") for address in dict(found.matches)}
+        print("\n".join(f"{labels[address]}:{match['line']}" for address, match in found.matches))
+    return 0 if found.matches else output.EXIT_CODES["unreachable"] if found.listing.unknown else 1

@@ -1,0 +1,66 @@
+import shlex
+from collections.abc import Sequence
+
+import click
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
+from nx import options, output, running, starting
+from nx.address import Address
+from nx.fleet import Fleet
+from nx.live.follow import Printer
+
+
+@options.fleet_command("run", **options.TEXT_FOLLOWS)
+@options.on
+@options.launch
+@click.option("--name", help="The sessions' name. Default: one made from the command.")
+@click.option("--keep", is_flag=True, help="Keep the sessions after a clean exit too.")
+@options.as_json
+@click.argument("words", metavar="-- CMD...", nargs=-1, required=True)
+def command(
+    fleet: Fleet,
+    on: str | None,
+    directory: str | None,
+    variables: tuple[str, ...],
+    log: str | None,
+    name: str | None,
+    keep: bool,
+    as_json: bool,
+    words: tuple[str, ...],
+) -> int:
+    """Run a command in a session, show its output, and exit with its status.
+
+    The job goes on if the link is lost, and Ctrl-C only detaches. On several nodes the status is the worst. With
+    --json, each line of output is an object, and the last object is the result.
+
+    \b
+    Example:
+      nx run --on gpu -- make test
+    """
+    fleet.terminal.stay_in_client()
+    launch = starting.launch_of(words, directory, variables, log)
+    if not launch.command_line.strip():
+        raise Invalid("The command is empty.")
+    address = Address.parse(name or running.name_for(launch))
+    started: list[Address] = []
+
+    def on_start(addresses: Sequence[Address]) -> Printer:
+        started.extend(addresses)
+        return Printer(addresses if len(addresses) > 1 else (), as_json)
+
+    try:
+        waits = running.run(fleet, address, on, launch, keep, on_start, output.wants_color() and not as_json)
+    except KeyboardInterrupt:
+        again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started or [address])])
+        output.note(f"Detached; the job goes on. To come back: nx logs -f {again}")
+        raise
+    if as_json:
+        return waits.conclude(as_json)
+    codes = {address: result["exit_code"] for address, result in waits.done.items()}
+    for each, code in codes.items():
+        if code or len(started) > 1:
+            output.note(f"{each} exited {code}" + ("; its session is kept" if code or keep else ""))
+    if len(started) + len(waits.errors) > 1 and on:
+        clean = sum(code == 0 for code in codes.values())
+        output.note(f"{clean} succeeded, {len(codes) - clean + len(waits.errors)} failed")
+    return max([output.fail_each(waits.errors), *codes.values()])

@@ -1,0 +1,45 @@
+import click
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
+from ansible_collections.nexus.fleet.plugins.module_utils.filters import define_grep
+from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
+from nx import options, waiting
+from nx.fleet import Fleet
+from nx.resolve import resolve
+
+
+@options.fleet_command("wait")
+@options.on
+@click.option("--exit", "for_exit", is_flag=True, help="Until the command exits (the default); returns its status.")
+@click.option("--for", "pattern", metavar="REGEX", help="Until a line matches, in the scrollback or later.")
+@click.option("--quiet", metavar="SECONDS", type=options.positive_duration, help="Until it is silent for this long.")
+@options.timeout
+@click.option("--any", "first_only", is_flag=True, help="Return with the first session, not the last.")
+@options.as_json
+@options.names
+def command(
+    fleet: Fleet,
+    on: str | None,
+    for_exit: bool,
+    pattern: str | None,
+    quiet: float | None,
+    timeout: float | None,
+    first_only: bool,
+    as_json: bool,
+    names: tuple[str, ...],
+) -> int:
+    """Wait until sessions exit, print a line or fall silent.
+
+    \b
+    Example:
+      nx wait api --for 'Listening on' --timeout 60
+      nx wait 'gpu*/train' --exit
+    """
+    fleet.terminal.stay_in_client()
+    if for_exit + (pattern is not None) + (quiet is not None) > 1:
+        raise Invalid("Wait for one thing: --exit, --for or --quiet.")
+    if pattern is not None:
+        define_grep(pattern)
+    condition = Condition(pattern or "", quiet or 0, timeout or 0)
+    resolved = resolve(fleet, names, on, always_list=True, reach=True)
+    return waiting.wait(fleet, resolved, condition, first_only).conclude(as_json)

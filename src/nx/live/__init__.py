@@ -1,0 +1,1 @@
+"""What goes on outside a play: streams from the nodes, over one ssh channel each."""

@@ -1,0 +1,73 @@
+"""What `wait` and `send --wait-for` do."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition, Waited
+from nx import output
+from nx.act import Acted, act
+from nx.address import Address
+from nx.fleet import Fleet
+from nx.live import wait as on_node
+from nx.live.link import links
+from nx.live.threads import as_they_end
+from nx.resolve import Resolved
+
+
+@dataclass
+class Waits(Acted):
+    """`done` holds each session's `Waited`, as a result."""
+
+    @classmethod
+    def collect(
+        cls, results: Iterable[tuple[Address, Waited | NexusError]], errors: Sequence[NexusError], first_only: bool
+    ) -> "Waits":
+        waits = cls(errors=list(errors))
+        for address, result in results:
+            if isinstance(result, NexusError):
+                waits.errors.append(from_kind(result.kind, f"{address}: {result}"))
+            else:
+                waits.done[address] = {"name": address.name, "mux": address.mux, **vars(result)}
+                if first_only:
+                    return cls(waits.done)
+        return waits
+
+    def conclude(self, as_json: bool) -> int:
+        """nx's own failure comes first; otherwise the status is the worst of the commands'."""
+        if as_json:
+            output.emit_json(self.as_json())
+        else:
+            for address, result in self.done.items():
+                output.say(_sentence(address, result, named=len(self.done) + len(self.errors) > 1))
+        worst = max((result.get("exit_code") or 0 for result in self.done.values()), default=0)
+        return output.fail_each(self.errors) or worst
+
+
+def _sentence(address: Address, result: dict[str, Any], named: bool) -> str:
+    if result["event"] == "matched":
+        return (f"{address}:" * named + result["line"]).expandtabs()
+    return (
+        f"{address} exited {result['exit_code']}" if result["event"] == "exited" else f"{address} is {result['event']}"
+    )
+
+
+def wait(fleet: Fleet, resolved: Resolved, condition: Condition, first_only: bool) -> Waits:
+    if resolved.errors and not first_only:
+        return Waits(errors=resolved.errors)
+    with links(fleet, resolved.listing.answers) as made:
+        return Waits.collect(on_node.wait(made, resolved.addresses, condition), resolved.errors, first_only)
+
+
+def send_and_wait(fleet: Fleet, resolved: Resolved, condition: Condition, **what: Any) -> Waits:
+    with links(fleet, resolved.listing.answers) as made:
+
+        def one(address: Address) -> Waited:
+            def send() -> None:
+                for error in act(fleet, "send", [address], **what).errors:
+                    raise from_kind(error.kind, str(error).removeprefix(f"{address}: "))
+
+            return on_node.wait_for_answer(made[address.node], address, condition, send)
+
+        return Waits.collect(as_they_end(one, resolved.addresses), resolved.errors, first_only=False)
