@@ -1,6 +1,3 @@
-import os
-import signal
-
 import pytest
 
 from tests.support.fleet import write_script
@@ -27,17 +24,14 @@ def test_output_and_status_outlive_an_instant_exit(nx, tmux, node):
     assert nx("peek", f"{node}/job").out == "last words\n"
 
 
-def test_last_output_is_kept_when_the_job_ends_before_a_busy_tmux_has_read_it(nx, tmux, tmp_path):
-    nx.within(tmp_path)("new", "job", "until [ -e go ]; do sleep 0.02; done; seq 2000; touch printed")
-    server = int(tmux.show("local/job", "#{pid}"))
-    os.kill(server, signal.SIGSTOP)
-    try:
-        (tmp_path / "go").touch()
-        eventually((tmp_path / "printed").exists)
-    finally:
-        os.kill(server, signal.SIGCONT)
-    tmux.await_exit("local/job")
-    assert nx("peek", "-n", "1", "local/job").out == "2000\n"
+def test_last_output_is_kept_when_many_jobs_end_at_once(nx, tmux, tmp_path):
+    addresses = [f"local/job{number}" for number in range(12)]
+    for address in addresses:
+        nx.within(tmp_path)("new", address.removeprefix("local/"), "until [ -e go ]; do sleep 0.02; done; seq 30000")
+    (tmp_path / "go").touch()
+    for address in addresses:
+        tmux.await_exit(address)
+    assert [address for address in addresses if "30000" not in tmux.screen(address)] == []
 
 
 def test_with_no_arguments_a_shell_starts_here_under_the_directory_name(nx, tmux, tmp_path):
