@@ -24,10 +24,14 @@ def warn(node: str, result: Result) -> None:
 def difference(result: Result) -> list[str]:
     if not (diff := result.get("diff")):
         return []
-    sides = (diff[side].split("\n") if diff[side] else [] for side in ("before", "after"))
-    return list(
-        difflib.unified_diff(next(sides), next(sides), diff["before_header"], diff["after_header"], lineterm="")
-    )
+    before, after = (_lines(diff[side]) for side in ("before", "after"))
+    return list(difflib.unified_diff(before, after, diff["before_header"], diff["after_header"], lineterm=""))
+
+
+def _lines(text: str) -> list[str]:
+    """A carriage return stays in its line, and a missing last newline shows, since either may be the whole drift."""
+    *lines, rest = text.split("\n")
+    return [*lines, f"{rest} (no newline at the end)"] if rest else lines
 
 
 def show_difference(result: Result) -> None:
