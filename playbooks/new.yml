@@ -16,6 +16,7 @@
         log: "{{ nexus_log | default('') | string }}"
         auto_reap: "{{ nexus_auto_reap | default(false) }}"
         await_follower: "{{ nexus_await_follower | default(false) }}"
+        resume: "{{ nexus_resume | default([]) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       register: nexus_outcome
 

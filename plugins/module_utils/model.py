@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import shlex
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from .errors import Invalid
 from .shell import check_text
@@ -50,6 +51,7 @@ class Launch:
     log: str = ""
     auto_reap: bool = False
     await_follower: bool = False
+    resume: tuple[str, ...] = ()  # for a coding agent: the argv that reopens the conversation `{id}`
 
     def __post_init__(self) -> None:
         if self.command and self.argv:
@@ -66,6 +68,12 @@ class Launch:
     @property
     def command_line(self) -> str:
         return self.command or shlex.join(self.argv)
+
+    def resumed(self, conversation: str) -> Launch:
+        """What to run in place of this after a reboot. An agent that never began a conversation starts anew."""
+        if not self.resume or ("{id}" in self.resume and not conversation):
+            return self
+        return replace(self, command="", argv=tuple(conversation if word == "{id}" else word for word in self.resume))
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,23 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class PaneView:
+    name: str
+    mux: str
+    session_key: str  # differs for a later session of the same name
+    pane: str  # WINDOW.PANE
+    active: bool
+    dead: bool
+    exit_code: int | None
+    commands: tuple[str, ...]  # its processes, parents first
+    lines: list[str]  # the screen and a little history, with colours
+    last_output: int
+    silent_for: int
+    mark: str  # the last hook event of an agent
+    mark_age: int
+
+
+@dataclass(frozen=True)
 class Match:
     name: str
     pane: str
@@ -102,6 +127,11 @@ class Waited:
     event: str  # exited, matched or quiet
     exit_code: int | None = None
     line: str | None = None
+
+
+def worst_exit_code(codes: Sequence[int | None]) -> int | None:
+    """A failure in any pane is the session's, and an unknown status is not a success."""
+    return max(filter(None, codes), default=None if None in codes else 0)
 
 
 def timestamp(epoch: float) -> str:

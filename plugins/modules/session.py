@@ -62,6 +62,11 @@ options:
     description: Hold the command for up to 10 seconds, until a client is attached that will see its first line.
     type: bool
     default: false
+  resume:
+    description: For a coding agent, the argv that a restore runs instead. The word V({id}) is the conversation's id.
+    type: list
+    elements: str
+    default: []
   grace:
     description: With O(state=absent), send SIGTERM first and wait up to this many seconds for the programs to end.
     type: float
@@ -116,6 +121,7 @@ ARGUMENT_SPEC = {
     "log": {"type": "str", "default": ""},
     "auto_reap": {"type": "bool", "default": False},
     "await_follower": {"type": "bool", "default": False},
+    "resume": {"type": "list", "elements": "str", "default": []},
     "grace": {"type": "float", "default": 0},
 }
 
@@ -133,6 +139,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
         environment={str(name): str(value) for name, value in environment.items()},
         log=options["log"] and node.path(options["log"]),
         auto_reap=options["auto_reap"],
+        resume=tuple(options["resume"]),
         await_follower=options["await_follower"],
     )
     outcome = lifecycle.create(node, targets(options), launch, check)

@@ -4,7 +4,7 @@ import functools
 import importlib
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.validation import check_type_list
@@ -34,6 +34,7 @@ class NodeAction(ActionBase):
         if validation.error_messages:
             return failure(Invalid(validation.errors.msg))
         try:
+            operation = self.operation(module)
             options = self.task_options(validation.validated_parameters, task_vars)
             if self._task.async_val:
                 return self._run_on_node(self._options_for(host, options, variable), task_vars)
@@ -42,7 +43,7 @@ class NodeAction(ActionBase):
 
         def prepare(name: str, connection: Any, of_host: Variable) -> Callable[[], Result]:
             try:
-                return self._prepare(module.run, self._options_for(name, options, of_host), name, connection, of_host)
+                return self._prepare(operation, self._options_for(name, options, of_host), name, connection, of_host)
             except NexusError as error:
                 return functools.partial(failure, error)
 
@@ -54,6 +55,10 @@ class NodeAction(ActionBase):
             nodes = fan_out(self, map(str, task_vars["ansible_play_batch"]), prepare, threads)
         # As JSON, because Ansible walks over each value of a result several times.
         return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
+
+    def operation(self, module: Any) -> Operation:
+        """For a subclass whose whole operation needs the controller."""
+        return cast(Operation, module.run)
 
     def task_options(self, options: Options, task_vars: dict[str, Any]) -> Options:
         """For a subclass: work on the controller that is done once for a task, such as reading a file."""

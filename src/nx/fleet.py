@@ -28,6 +28,7 @@ class Fleet:
         """`engine` is given inside the controller."""
         self.terminal = terminal
         self.sources: list[str] = []
+        self.limit: list[str] = []  # patterns that confine every play
         self.verbosity = 0
         self.passwords: dict[str, str] = {}
         self._engine = engine
@@ -89,7 +90,7 @@ class Fleet:
         and so needs a command that has called `terminal.stay_in_client`.
         """
         given = {f"nexus_{name}": value for name, value in variables.items() if value is not None}
-        play = Play(playbook, self.inventory, {**self.config.variables, **given}, check)
+        play = Play(playbook, self.inventory, {**self.config.variables, **given}, check, self.limit)
         if self._engine:
             return self._engine(play, listener)
         for prompt in self._prompts:

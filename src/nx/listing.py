@@ -61,6 +61,9 @@ class Listing:
         for node, reason in self.unknown.items():
             output.note(f"Warning: {node} is unreachable, so this may be incomplete: {reason}")
 
+    def as_json(self) -> dict[str, Any]:
+        return {"sessions": [entry.as_json() for entry in self.entries], "unreachable": self.unreachable_json()}
+
     def unreachable_json(self) -> list[dict[str, str]]:
         return [{"node": node, "reason": reason} for node, reason in self.silent.items()]
 

@@ -1,6 +1,8 @@
 """Options and arguments that several commands share."""
 
 import functools
+import re
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -8,6 +10,7 @@ import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration
+from ansible_collections.nexus.fleet.plugins.module_utils.operations.send import MAX_TEXT_BYTES, check_sendable
 from nx.fleet import Fleet
 from nx.listing import survey
 
@@ -74,6 +77,14 @@ def complete_node(context: click.Context, _: click.Parameter, start: str) -> lis
 
 def text_after_name(words: tuple[str, ...]) -> tuple[str, ...]:
     return words[1:] if words[:1] == ("--",) else words
+
+
+def text_of(words: tuple[str, ...], enter: bool) -> str:
+    """The words, or for a lone `-` what is on stdin."""
+    if words != ("-",):
+        return check_sendable(" ".join(words))
+    text = check_sendable(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1).decode(errors="surrogateescape"))
+    return re.sub(r"\r?\n\Z", "", text) if enter else text  # the Enter stands for the last newline
 
 
 def duration(text: str) -> float:

@@ -50,6 +50,10 @@ def fail_each(errors: Iterable[NexusError]) -> int:
     return max(map(fail, errors), default=0)
 
 
+def install_hint(extra: str) -> str:
+    return f"From a clone of Nexus: {sys.executable} -m pip install '.[{extra}]', or pipx install --force '.[{extra}]'."
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -1,17 +1,21 @@
-"""What `wait` and `send --wait-for` do."""
+"""What `wait`, `send --wait-for` and `prompt --wait` do."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, from_kind
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition, Waited
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import AgentState
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import State
 from nx import output
 from nx.act import Acted, act
 from nx.address import Address
+from nx.agents import await_states, in_state, turn_is_over
 from nx.fleet import Fleet
 from nx.live import wait as on_node
 from nx.live.link import links
+from nx.live.monitor import HEARTBEAT_SECONDS
 from nx.live.threads import as_they_end
 from nx.resolve import Resolved
 
@@ -22,14 +26,17 @@ class Waits(Acted):
 
     @classmethod
     def collect(
-        cls, results: Iterable[tuple[Address, Waited | NexusError]], errors: Sequence[NexusError], first_only: bool
+        cls,
+        results: Iterable[tuple[Address, Waited | AgentState | NexusError]],
+        errors: Sequence[NexusError],
+        first_only: bool,
     ) -> "Waits":
         waits = cls(errors=list(errors))
         for address, result in results:
             if isinstance(result, NexusError):
                 waits.errors.append(from_kind(result.kind, f"{address}: {result}"))
             else:
-                waits.done[address] = {"name": address.name, "mux": address.mux, **vars(result)}
+                waits.done[address] = {"event": "state", **vars(result), "name": address.name, "mux": address.mux}
                 if first_only:
                     return cls(waits.done)
         return waits
@@ -47,7 +54,9 @@ class Waits(Acted):
 
 def _sentence(address: Address, result: dict[str, Any], named: bool) -> str:
     if result["event"] == "matched":
-        return (f"{address}:" * named + result["line"]).expandtabs()
+        return f"{f'{address}:' * named}{result['line']}".expandtabs()
+    if result["event"] == "state":
+        return f"{address} is {result['state']}" + (f": {result['question']}" if result["question"] else "")
     return (
         f"{address} exited {result['exit_code']}" if result["event"] == "exited" else f"{address} is {result['event']}"
     )
@@ -58,6 +67,33 @@ def wait(fleet: Fleet, resolved: Resolved, condition: Condition, first_only: boo
         return Waits(errors=resolved.errors)
     with links(fleet, resolved.listing.answers) as made:
         return Waits.collect(on_node.wait(made, resolved.addresses, condition), resolved.errors, first_only)
+
+
+def for_states(
+    fleet: Fleet, resolved: Resolved, states: Sequence[str], timeout: float | None, first_only: bool
+) -> Waits:
+    wanted = {state.strip().lower() for state in states}
+    if unknown := wanted - set(State):
+        raise Invalid(f"'{min(unknown)}' is not a state. The states are {', '.join(State)}.")
+    if resolved.errors and not (first_only and resolved.addresses):
+        return Waits(errors=resolved.errors)
+    with links(fleet, resolved.listing.answers, HEARTBEAT_SECONDS) as made:
+        ends = await_states(made, resolved.addresses, in_state(wanted), timeout, first_only)
+    return Waits.collect(ends.items(), resolved.errors, first_only)
+
+
+def for_turn(fleet: Fleet, prompted: Acted, timeout: float | None) -> Waits:
+    """A turn that stops for a person, or with the agent's death, has not ended well."""
+    panes = {
+        replace(each, name=f"{each.name.partition(':')[0]}:{got['pane']}"): each for each, got in prompted.done.items()
+    }
+    with links(fleet, prompted.answers, HEARTBEAT_SECONDS) as made:
+        ends = await_states(made, list(panes), turn_is_over(), timeout, first_only=False)
+    waits = Waits.collect(((panes[pane], end) for pane, end in ends.items()), prompted.errors, first_only=False)
+    for address, result in waits.done.items():
+        if result["state"] not in (State.IDLE, State.WORKING_BACKGROUND, State.USER_TYPING):
+            waits.errors.append(NexusError(f"{address}: The turn has not ended: the agent is {result['state']}"))
+    return waits
 
 
 def send_and_wait(fleet: Fleet, resolved: Resolved, condition: Condition, **what: Any) -> Waits:

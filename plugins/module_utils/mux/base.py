@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from ..errors import Unsupported
-from ..model import Capture, Condition, Launch, Match, Session, Waited
+from ..model import Capture, Condition, Launch, Match, PaneView, Session, Waited
 from ..shell import Plan
 from ..streaming import Follower
 
@@ -68,6 +68,13 @@ class Multiplexer(ABC):
 
     def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
         raise self.cannot("search its sessions")
+
+    def observe(self) -> Plan[list[PaneView]]:
+        raise self.cannot("show what its panes run")
+
+    def paste(self, name: str, text: str) -> Plan[None]:
+        """As one paste, whatever the text is, and with no Enter."""
+        raise self.cannot("paste")
 
     def cannot(self, what: str) -> Unsupported:
         return Unsupported(f"{self.name} cannot {what}.")

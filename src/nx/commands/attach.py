@@ -3,6 +3,7 @@ import click
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NotFound, Unreachable
 from nx import attaching, options, picker
 from nx.address import Address
+from nx.agents import NEED_A_PERSON, survey_agents
 from nx.fleet import Fleet
 from nx.listing import Listing, survey
 from nx.reaching import Route
@@ -12,8 +13,9 @@ from nx.resolve import resolve
 @options.fleet_command("attach")
 @options.on
 @click.option("-r", "--read-only", is_flag=True, help="Watch only: no key reaches the session.")
+@click.option("--next", "next_agent", is_flag=True, help="The coding agent that has waited longest for a person.")
 @click.argument("name", required=False, shell_complete=options.complete_session)
-def command(fleet: Fleet, on: str | None, read_only: bool, name: str | None) -> None:
+def command(fleet: Fleet, on: str | None, read_only: bool, next_agent: bool, name: str | None) -> None:
     """Attach to a session (also: a).
 
     With no NAME, pick one. Inside tmux it opens a window, or switches to a local session.
@@ -22,7 +24,11 @@ def command(fleet: Fleet, on: str | None, read_only: bool, name: str | None) -> 
     Example:
       nx attach dev-server/api
     """
-    if name is None:
+    if next_agent:
+        if name:
+            raise Invalid("Give a NAME or --next, not both.")
+        listing, address = _next_agent(fleet, on)
+    elif name is None:
         listing = survey(fleet, [on or "all"], reach=True)
         address = _pick_any(fleet, listing)
     else:
@@ -30,6 +36,15 @@ def command(fleet: Fleet, on: str | None, read_only: bool, name: str | None) -> 
         several = len(resolved.addresses) > 1 and fleet.terminal.interactive
         listing, address = resolved.listing, picker.pick(fleet, resolved.addresses) if several else resolved.one()
     attaching.attach(fleet, address, Route.of(listing.answers[address.node]), read_only)
+
+
+def _next_agent(fleet: Fleet, on: str | None) -> tuple[Listing, Address]:
+    found = survey_agents(fleet, on, reach=True)
+    found.listing.warn_of_unknown()
+    for node, state in found.agents:
+        if state.state in NEED_A_PERSON:
+            return found.listing, Address(node, f"{state.name}:{state.pane}", state.mux)
+    raise NotFound("No agent is waiting for you.")
 
 
 def _pick_any(fleet: Fleet, listing: Listing) -> Address:

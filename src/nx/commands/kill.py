@@ -1,5 +1,5 @@
 from nx import options
-from nx.act import act, explain_missing
+from nx.act import kill
 from nx.fleet import Fleet
 from nx.resolve import resolve_to_change
 
@@ -19,6 +19,4 @@ def command(fleet: Fleet, on: str | None, grace: float | None, yes: bool, as_jso
       nx kill --grace 60 'gpu*/train-*'
     """
     resolved = resolve_to_change(fleet, names, on, "Kill", yes)
-    acted = act(fleet, "kill", resolved.addresses, resolved.errors, grace=grace)
-    acted.errors += explain_missing(fleet, acted.skipped)
-    return acted.report("Killed session {}", as_json)
+    return kill(fleet, resolved.addresses, resolved.errors, grace).report("Killed session {}", as_json)

@@ -20,13 +20,10 @@ def command(fleet: Fleet, on: str | None, status: str | None, as_json: bool) -> 
       nx list --on gpu --status exited
     """
     listing = survey(fleet, [on or "all"], status=status)
-    entries = listing.entries
     if as_json:
-        output.emit_json(
-            {"sessions": [entry.as_json() for entry in entries], "unreachable": listing.unreachable_json()}
-        )
+        output.emit_json(listing.as_json())
         return
-    rows = [_row(entry) for entry in entries]
+    rows = [_row(entry) for entry in listing.entries]
     rows += [[node, "-", "-", "-", "-", f"[UNREACHABLE] {reason}"] for node, reason in listing.silent.items()]
     if rows:
         table.show(["Node", "Session", "Directory", "Command", "Age", "Status"], rows, may_cut=["Directory", "Command"])

@@ -5,6 +5,7 @@ import click
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from nx import attaching, options, output, starting
 from nx.address import Address
+from nx.agents import agent_launch
 from nx.fleet import Fleet
 from nx.reaching import Route
 
@@ -12,6 +13,9 @@ from nx.reaching import Route
 @options.fleet_command("new", **options.TEXT_FOLLOWS)
 @options.on
 @options.launch
+@click.option("--agent", metavar="AGENT", help="Start this coding agent, such as claude, with hooks for this run.")
+@click.option("--prompt", metavar="TEXT", help="The agent's first prompt.")
+@click.option("--mux", metavar="MUX", help="The multiplexer, such as screen. Default: the node's first.")
 @click.option("-a/-D", "--attach/--detach", default=False, help="Attach to it at once, or not (the default).")
 @options.as_json
 @click.argument("name", default="", shell_complete=options.complete_node)
@@ -22,6 +26,9 @@ def command(
     directory: str | None,
     variables: tuple[str, ...],
     log: str | None,
+    agent: str | None,
+    prompt: str | None,
+    mux: str | None,
     attach: bool,
     as_json: bool,
     name: str,
@@ -38,8 +45,12 @@ def command(
       nx new --on gpu train 'python train.py --rank $NX_RANK'
     """
     address = Address.parse(name, name_needed=False)
-    address = replace(address, name=address.name or starting.name_after_directory(directory))
+    address = replace(address, name=address.name or starting.name_after_directory(directory), mux=mux or address.mux)
     launch = starting.launch_of(options.text_after_name(words), directory, variables, log)
+    if agent:
+        launch = agent_launch(launch, agent, prompt)
+    elif prompt is not None:
+        raise Invalid("--prompt goes with --agent.")
     if attach:
         attaching.check_terminal(fleet)
     acted = starting.start(fleet, address, on, launch, reach=attach)

@@ -3,7 +3,6 @@ from collections.abc import Sequence
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from nx import options, output, running, starting
 from nx.address import Address
 from nx.fleet import Fleet
@@ -39,8 +38,6 @@ def command(
     """
     fleet.terminal.stay_in_client()
     launch = starting.launch_of(words, directory, variables, log)
-    if not launch.command_line.strip():
-        raise Invalid("The command is empty.")
     address = Address.parse(name or running.name_for(launch))
     started: list[Address] = []
 

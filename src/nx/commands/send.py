@@ -1,5 +1,4 @@
 import re
-import sys
 
 import click
 
@@ -7,7 +6,6 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from ansible_collections.nexus.fleet.plugins.module_utils.filters import define_grep
 from ansible_collections.nexus.fleet.plugins.module_utils.keys import check_key
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
-from ansible_collections.nexus.fleet.plugins.module_utils.operations.send import MAX_TEXT_BYTES, check_sendable
 from nx import options, output, waiting
 from nx.act import act
 from nx.fleet import Fleet
@@ -56,7 +54,7 @@ def command(
     elif timeout:
         raise Invalid("--timeout goes with --wait-for.")
     resolved = resolve_to_change(fleet, [name], on, "Send to", yes, always_list=waits, reach=waits)
-    text = None if raw else text_of(words, enter=not no_enter)
+    text = None if raw else options.text_of(words, enter=not no_enter)
     if wait_for:
         condition = Condition(wait_for, timeout=timeout or 0, typed=text or "")
         return waiting.send_and_wait(fleet, resolved, condition, text=text, keys=keys, enter=not no_enter).conclude(
@@ -66,10 +64,3 @@ def command(
     if acted.done and text and re.fullmatch(r"(?i)(C-|ctrl[-+]|\^)[a-z\\]", text):
         output.note(f"Hint: that was typed as text. To press the key: nx send --raw {name} C-{text[-1].lower()}")
     return acted.report("Sent to {}", as_json)
-
-
-def text_of(words: tuple[str, ...], enter: bool) -> str:
-    if words != ("-",):
-        return check_sendable(" ".join(words))
-    text = check_sendable(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1).decode(errors="surrogateescape"))
-    return re.sub(r"\r?\n\Z", "", text) if enter else text  # the Enter stands for the last newline

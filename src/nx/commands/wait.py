@@ -13,6 +13,7 @@ from nx.resolve import resolve
 @click.option("--exit", "for_exit", is_flag=True, help="Until the command exits (the default); returns its status.")
 @click.option("--for", "pattern", metavar="REGEX", help="Until a line matches, in the scrollback or later.")
 @click.option("--quiet", metavar="SECONDS", type=options.positive_duration, help="Until it is silent for this long.")
+@click.option("--state", "states", metavar="S,…", help="Until its coding agent is in a state, such as idle,blocked.")
 @options.timeout
 @click.option("--any", "first_only", is_flag=True, help="Return with the first session, not the last.")
 @options.as_json
@@ -23,6 +24,7 @@ def command(
     for_exit: bool,
     pattern: str | None,
     quiet: float | None,
+    states: str | None,
     timeout: float | None,
     first_only: bool,
     as_json: bool,
@@ -36,10 +38,12 @@ def command(
       nx wait 'gpu*/train' --exit
     """
     fleet.terminal.stay_in_client()
-    if for_exit + (pattern is not None) + (quiet is not None) > 1:
-        raise Invalid("Wait for one thing: --exit, --for or --quiet.")
+    if for_exit + (pattern is not None) + (quiet is not None) + (states is not None) > 1:
+        raise Invalid("Wait for one thing: --exit, --for, --quiet or --state.")
     if pattern is not None:
         define_grep(pattern)
     condition = Condition(pattern or "", quiet or 0, timeout or 0)
     resolved = resolve(fleet, names, on, always_list=True, reach=True)
+    if states is not None:
+        return waiting.for_states(fleet, resolved, states.split(","), timeout, first_only).conclude(as_json)
     return waiting.wait(fleet, resolved, condition, first_only).conclude(as_json)

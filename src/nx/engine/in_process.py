@@ -86,6 +86,7 @@ class InProcess:
     def _execute(self, play: Play, listener: Listener) -> None:
         context.CLIARGS = CLIArgs({**self._arguments, "check": play.check, "inventory": play.inventory})
         inventory = self._inventory(tuple(play.inventory))
+        inventory.subset(",".join(play.limit) or None)
         self.variables.set_inventory(inventory)
         self.variables._extra_vars = wrap_var(play.variables)
         self.loader.set_basedir(str(Path(play.path).parent))

@@ -22,6 +22,7 @@ class Play:
     inventory: list[str]
     variables: dict[str, Any]
     check: bool = False
+    limit: list[str] = field(default_factory=list)  # as ansible-playbook's --limit
 
     @property
     def path(self) -> str:

@@ -11,6 +11,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins import loader as plugins
 from ansible.template import Templar
 
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.loading import load_agents
 from nx.cli import COMMANDS
 from nx.engine.in_process import InProcess
 from nx.engine.play import COLLECTION
@@ -39,6 +40,7 @@ def preload(engine: InProcess) -> None:
         for name in names:
             loader.get(name, class_only=True)
     _load_playbooks(engine)
+    load_agents()
     gc.collect()
     gc.freeze()  # or a child's collector would touch, and so copy, every page
 

@@ -61,6 +61,7 @@ def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbos
     config.command = [sys.executable, "-P", "-m", "ansible.cli.playbook", play.path, "-e", f"@{variables}"]
     config.command += [f"--inventory={source}" for source in play.inventory]
     config.command += ["--skip-tags", SKIPPED_TAG, "--forks", _PARALLEL_HOSTS, *["--check"] * play.check]
+    config.command += [f"--limit={','.join(play.limit)}"] * bool(play.limit)
     config.command += ["-v"] * (verbosity - 1) + ["--ask-become-pass"] * ("BECOME password" in passwords)
     config.suppress_output_file, config.pexpect_timeout = True, 0.1
     config.cwd = str(Path.cwd())

@@ -150,10 +150,11 @@ def follow(
     recent: int | None = None,
     color: bool = False,
     patience: float | None = None,
+    timeout: float | None = None,
 ) -> Iterator[tuple[Address, Exited | NexusError]]:
     """Print the `recent` lines (None: all) and the stream of each session. Each result comes as its session ends."""
 
     def one(address: Address) -> Exited:
         return _Following(address, printer, recent, color).to_the_end(links[address.node], patience)
 
-    return as_they_end(one, addresses)
+    return as_they_end(one, addresses, timeout)

@@ -18,6 +18,10 @@ T = TypeVar("T")
 LONGEST_PAUSE = 5
 
 
+class Away(Unreachable):
+    """Not just a lost channel: a new connection has failed too."""
+
+
 class Link:
     def __init__(self, fleet: Fleet, name: str, route: Route | None, heartbeat: float) -> None:
         self.name = name
@@ -32,7 +36,7 @@ class Link:
         """The node, with the channel as its shell."""
         with self._lock:
             if not (self._node and self._channel) or self._channel.lost:
-                route, self._route = self._route or self._reroute(), None
+                route = self._route = (not self._channel and self._route) or self._reroute()
                 if self.closed.is_set():
                     raise Unreachable("the connection was closed")
                 self._channel = Channel(route.reach, self._heartbeat)
@@ -43,11 +47,11 @@ class Link:
         self, work: Callable[[Node, Channel], T], on_loss: Callable[[Unreachable], None], patience: float | None
     ) -> T:
         """Do the work, from its start again after each loss. Give up when the node stays away for `patience`."""
-        lost_since, pause = None, 0.0
+        lost_since, pause, away = None, 0.0, False
         while True:
             try:
                 node, channel = self.connect()
-                lost_since, started = None, time.monotonic()
+                lost_since, started, away = None, time.monotonic(), False
                 try:
                     return work(node, channel)
                 finally:
@@ -55,14 +59,17 @@ class Link:
             except Unreachable as error:
                 if self.closed.is_set():
                     raise
-                if lost_since is None:
-                    lost_since = time.monotonic()
+                if lost_since is None or away != isinstance(error, Away):
+                    lost_since, away = lost_since or time.monotonic(), isinstance(error, Away)
                     on_loss(error)
                 elif patience is not None and time.monotonic() - lost_since > patience:
                     raise
                 if self.closed.wait(pause):
                     raise
                 pause = min(2 * pause + 0.25, LONGEST_PAUSE)
+
+    def route(self) -> Route:
+        return self._route or self._reroute()
 
     def close(self) -> None:
         self.closed.set()
@@ -75,7 +82,7 @@ class Link:
             raise self._failure[1]
         result = self._fleet.ask_named("list", [self.name], reach=True)[self.name]
         if node_failed(result):
-            self._failure = time.monotonic(), Unreachable(str(node_error(self.name, result)))
+            self._failure = time.monotonic(), Away(str(node_error(self.name, result)))
             raise self._failure[1]
         return Route.of(result)
 

@@ -11,7 +11,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.pulse import 
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.server import Server
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
 from nx.live.channel import Channel
-from nx.live.link import Link
+from nx.live.link import Away, Link
 
 T = TypeVar("T")
 
@@ -30,8 +30,12 @@ def monitor(
         def show(view: T | Exception) -> None:
             views.put((link.name, view))
 
+        def on_loss(error: Unreachable) -> None:
+            if isinstance(error, Away):  # a link that comes straight back is no news
+                show(error)
+
         try:
-            link.persist(lambda node, channel: _look_on_change(node, channel, look, show, every), show, None)
+            link.persist(lambda node, channel: _look_on_change(node, channel, look, show, every), on_loss, None)
         except Exception as error:
             show(error)
 

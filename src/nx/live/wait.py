@@ -1,10 +1,9 @@
 """Waiting for sessions. The node waits; here we only keep the link up."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, TimedOut, Unreachable
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable
 from ansible_collections.nexus.fleet.plugins.module_utils.model import WATCHING, Condition, Waited
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import multiplexer
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
@@ -21,26 +20,18 @@ PATIENCE_SECONDS = 60
 def wait(
     links: dict[str, Link], addresses: Sequence[Address], condition: Condition
 ) -> Iterator[tuple[Address, Waited | NexusError]]:
-    deadline = time.monotonic() + condition.timeout
-    timed_out = TimedOut(f"Timed out after {condition.timeout:g} s")
+    """The time limit is kept here, so that it also holds while a node is away."""
 
     def one(address: Address) -> Waited:
         def attempt(node: Node, _: Channel) -> Waited:
-            left = condition.timeout and max(0.01, deadline - time.monotonic())
-            return node.run(
-                multiplexer(node.settings, address.mux).wait(address.name, replace(condition, timeout=left))
-            )
+            return node.run(multiplexer(node.settings, address.mux).wait(address.name, replace(condition, timeout=0)))
 
         def say_lost(error: Unreachable) -> None:
             output.note(f"{address}: {error}; reconnecting")
 
-        patience = min(PATIENCE_SECONDS, condition.timeout or PATIENCE_SECONDS)
-        try:
-            return links[address.node].persist(attempt, say_lost, patience)
-        except TimedOut:
-            raise timed_out from None
+        return links[address.node].persist(attempt, say_lost, PATIENCE_SECONDS)
 
-    return as_they_end(one, addresses)
+    return as_they_end(one, addresses, condition.timeout or None)
 
 
 def wait_for_answer(link: Link, address: Address, condition: Condition, send: Callable[[], None]) -> Waited:

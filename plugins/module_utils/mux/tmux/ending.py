@@ -18,8 +18,8 @@ _STATUS = ":".join(STATUS_FIELDS.values())
 FUNCTIONS = f"""nx_stoppable() {{ nx_child=; trap 'kill $nx_child 2>/dev/null; exit' TERM; }}
 nx_block() {{ "$@" 3>&- & nx_child=$!; wait $nx_child; }}
 nx_hold() {{
-  nx_read {_HOOKS} \\; has-session -t "$nx_pane" \\; display-message -p -t "$nx_pane" '#{{?pane_dead,,#{{pane_tty}}}}' ||
-    return
+  nx_read {_HOOKS} \\; has-session -t "$nx_pane" \\; display-message -p -t "$nx_pane" \\
+    '#{{?pane_dead,,#{{pane_tty}}}}' || return
   [ -w "$nx_answer" ] && command exec 3>>"$nx_answer" || nx_tmux run-shell true
 }}
 nx_until() {{

@@ -24,7 +24,8 @@ class ControlFollower:
 
     def events(self, channel: Channel, rows: int, color: bool) -> Iterator[Followed]:
         step = token()
-        parser, replies, holder = control.Parser(), [], ""
+        parser, holder = control.Parser(), ""
+        replies: list[str] = []
         ended, quiet = None, False
         for lines in channel.stream(self._script(step, rows, color)):
             for message in parser.feed(lines):

@@ -23,9 +23,11 @@ while (stty -a <"$nx_answer") 2>/dev/null | grep -Eq '(^| )icanon'; do
 done"""
 
 
-def send_text(server: Server, name: str, text: str, enter: bool) -> Plan[None]:
+def send_text(server: Server, name: str, text: str, enter: bool, as_paste: bool = False) -> Plan[None]:
     seconds = 6 + len(text) / 50_000 if len(text) > 1000 else 0
-    return server.plan(f"{find(name)} || return\n{type_text(text, enter)}", delivered, changes=True, seconds=seconds)
+    return server.plan(
+        f"{find(name)} || return\n{type_text(text, enter, as_paste)}", delivered, changes=True, seconds=seconds
+    )
 
 
 def send_keys(server: Server, name: str, keys: Sequence[str]) -> Plan[None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...errors import NotFound
-from ...model import EXITED, RUNNING, Session, timestamp
+from ...model import EXITED, RUNNING, Session, timestamp, worst_exit_code
 from ...shell import Plan, Reply
 from .pane import STATUS_FIELDS, exit_code, stored_launch
 from .server import COLLECT_STATUSES, Server
@@ -47,9 +47,10 @@ def list_sessions(server: Server) -> Plan[list[Session]]:
 def _session(mux: str, panes: list[dict[str, str]], home: str, attached: bool) -> Session:
     pane = next((pane for pane in panes if pane["active"] == "11"), panes[0])
     exited = all(pane["pane_dead"] == "1" for pane in panes)
-    codes = [exit_code(pane) for pane in panes] if exited else [None]
     launch = stored_launch(pane["@nx_launch"])
     command_line = launch.command_line if launch else _plain_start_command(pane["start_command"])
+    if launch and launch.resume:  # the rest is an agent's hooks and prompt
+        command_line = launch.resume[0]
     command, directory = pane["pane_current_command"], pane["pane_current_path"]
     # Of a pane that is starting or dead, tmux knows only the launcher.
     if launch and (pane["pane_dead"] == "1" or command in ("sh", "tmux")):
@@ -64,8 +65,7 @@ def _session(mux: str, panes: list[dict[str, str]], home: str, attached: bool) -
         directory=directory or pane["start_path"] or None,
         command=command,
         status=EXITED if exited else RUNNING,
-        # A failure in any pane is the session's; an unknown status is not a success.
-        exit_code=max(filter(None, codes), default=None if None in codes else 0),
+        exit_code=worst_exit_code([exit_code(pane) for pane in panes]) if exited else None,
         windows=int(pane["session_windows"]),
         attached=attached,
         command_line=command_line or None,

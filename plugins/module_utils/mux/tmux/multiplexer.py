@@ -4,11 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...model import Capture, Condition, Launch, Match, Session, Waited
+from ...model import Capture, Condition, Launch, Match, PaneView, Session, Waited
 from ...shell import Plan
 from ...streaming import Follower
 from ..base import Multiplexer
-from . import attachment, creation, following, keyboard, listing, removal, restarting, screen, searching, waiting
+from . import (
+    attachment,
+    creation,
+    following,
+    keyboard,
+    listing,
+    observing,
+    removal,
+    restarting,
+    screen,
+    searching,
+    waiting,
+)
 from .server import Server, find, ignore
 
 
@@ -58,6 +70,12 @@ class Tmux(Multiplexer):
 
     def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
         return searching.search(self.server, pattern, ignore_case)
+
+    def observe(self) -> Plan[list[PaneView]]:
+        return observing.observe(self.server)
+
+    def paste(self, name: str, text: str) -> Plan[None]:
+        return keyboard.send_text(self.server, name, text, enter=False, as_paste=True)
 
     def reap(self, session: Session) -> Plan[bool]:
         return removal.reap(self.server, session)

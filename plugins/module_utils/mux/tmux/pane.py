@@ -36,7 +36,7 @@ def launch_options(launch: Launch) -> dict[str, str]:
     public = {
         key: value for key, value in vars(launch).items() if value and key not in ("environment", "await_follower")
     }
-    return {"@nx_launch": pack(public), "@nx_environment": pack(launch.environment), "@nx_status": ""}
+    return {"@nx_launch": pack(public), "@nx_environment": pack(launch.environment), "@nx_status": "", "@nx_mark": ""}
 
 
 def stored_launch(option: str, environment: str = "") -> Launch | None:
@@ -45,7 +45,8 @@ def stored_launch(option: str, environment: str = "") -> Launch | None:
         return None
     try:
         stored = unpack(option)
-        stored.update(argv=tuple(stored.get("argv", ())), environment=unpack(environment) if environment else {})
+        stored.update({key: tuple(stored.get(key, ())) for key in ("argv", "resume")})
+        stored.update(environment=unpack(environment) if environment else {})
         return Launch(**stored)
     except (ValueError, TypeError, AttributeError, NexusError):
         return None

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ...errors import NexusError, NotFound, TimedOut
 from ...filters import DEFINE_AWK, check_pattern, define_grep
-from ...model import LONGEST_WAIT, WATCHING, Condition, Waited
+from ...model import LONGEST_WAIT, WATCHING, Condition, Waited, worst_exit_code
 from ...shell import Plan, Reply, quote, token
 from . import ending, matching
 from .pane import exit_code
@@ -99,10 +99,10 @@ def _silence(seconds: float) -> str:
 def _verdict(line: str, condition: Condition) -> Waited:
     event, _, detail = line.partition(" ")
     if event == "exited":
-        codes = [exit_code(ending.status_row(status)) for status in detail.split()]
-        if None in codes:
+        code = worst_exit_code([exit_code(ending.status_row(status)) for status in detail.split()])
+        if code is None:
             raise NexusError("It has exited, but tmux does not know its status")
-        return Waited(event, exit_code=max(code or 0 for code in codes))
+        return Waited(event, exit_code=code)
     if event == "matched":
         return Waited(event, line=detail)
     if event == "quiet" or (event == "ended" and condition.quiet):

@@ -1,0 +1,58 @@
+import contextlib
+
+import click
+
+from nx import options, output, searching
+from nx.fleet import Fleet
+from nx.listing import survey
+from nx.live.link import links
+from nx.live.monitor import HEARTBEAT_SECONDS
+from nx.notifying import Notifier
+from nx.watching import Watch
+
+
+@options.fleet_command("watch")
+@options.on
+@click.option("--for", "pattern", metavar="REGEX", help="Also report a line that matches.")
+@click.option("--quiet", metavar="SECONDS", type=options.positive_duration, help="Also report a silence this long.")
+@click.option(
+    "--notify", "urls", metavar="URL", multiple=True, envvar="NX_NOTIFY", help="An apprise URL (or NX_NOTIFY)."
+)
+@click.option("--content", is_flag=True, help="Put the question or the matching line into notifications.")
+@options.as_json
+def command(
+    fleet: Fleet,
+    on: str | None,
+    pattern: str | None,
+    quiet: float | None,
+    urls: tuple[str, ...],
+    content: bool,
+    as_json: bool,
+) -> None:
+    """Report the fleet's events as they happen.
+
+    Sessions that start, exit or go; nodes lost or back; agents that change state.
+
+    \b
+    Example:
+      nx watch --for 'loss=nan' --notify ntfy://my-topic
+    """
+    fleet.terminal.stay_in_client()
+    notifier = Notifier(urls, content) if urls else None
+    if pattern is not None:
+        searching.search(fleet, pattern, on, ignore_case=False)  # only a node's grep can tell a bad expression
+    listing = survey(fleet, [on or "all"], reach=True)
+    answers = {node: listing.answers[node] for node in listing.distinct_nodes()}
+    # Matching attaches control clients, which must not outlive a lost link for long.
+    with links(fleet, answers, 1 if pattern else HEARTBEAT_SECONDS) as made, contextlib.ExitStack() as stack:
+        if notifier:
+            stack.callback(notifier.close)
+        for event in Watch(made, pattern, quiet).events(
+            lambda: output.note(f"Watching {output.count(len(made), 'node')}")
+        ):
+            if notifier:
+                notifier.tell(event)
+            if as_json:
+                output.emit_json(event.as_json())
+            else:
+                output.say(f"{event.time} {event.title}{f': {event.content}' if event.content else ''}")

@@ -1,0 +1,36 @@
+"""A session as `watch` and `dash` see it."""
+
+from dataclasses import dataclass
+
+from ansible_collections.nexus.fleet.plugins.module_utils.model import PaneView, worst_exit_code
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import AgentState, state_of
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import Agents
+
+
+@dataclass(frozen=True)
+class Glance:
+    key: str
+    name: str
+    exited: bool
+    exit_code: int | None
+    last_output: int
+    lines: list[str]  # of the active pane
+    agents: list[AgentState]
+
+
+def glances(views: list[PaneView], agents: Agents) -> list[Glance]:
+    sessions: dict[str, list[PaneView]] = {}
+    for view in views:
+        sessions.setdefault(view.session_key, []).append(view)
+    return [
+        Glance(
+            key=key,
+            name=panes[0].name,
+            exited=all(pane.dead for pane in panes),
+            exit_code=worst_exit_code([pane.exit_code for pane in panes]),
+            last_output=max(pane.last_output for pane in panes),
+            lines=max(panes, key=lambda pane: pane.active).lines,
+            agents=[state for pane in panes if (state := state_of(pane, agents)).agent],
+        )
+        for key, panes in sessions.items()
+    ]
