@@ -36,4 +36,5 @@ fi"""
 
 
 def _located(server: Server, name: str) -> str:
-    return f"{server.setup}\n{find(name)} >/dev/null || {{ echo 'Error: Session not found.' >&2; exit 3; }}"
+    # With a terminal on stdin, tmux fails every command under a TERM that it does not know.
+    return f"{server.setup}\n{find(name)} </dev/null >/dev/null || {{ echo 'Error: Session not found.' >&2; exit 3; }}"
