@@ -97,6 +97,12 @@ def test_a_host_of_an_inventory_is_bootstrapped_but_never_written_or_removed(nx,
     assert client_files(fleet) == before
 
 
+@pytest.mark.parametrize("group", ["gpu", "remote"])
+def test_a_groups_name_cannot_be_added_as_a_node(nx, fleet, group):
+    fleet.configure([], f'inventory = "{fleet.inventory}"\n[groups]\ngpu = []')
+    assert "the name of a group" in nx("nodes", "add", "n1", "--name", group, code=2).err
+
+
 @pytest.mark.parametrize("words", [["rm", "n1", "nobody"], ["rm", "local"], ["add", "a b"], ["add", "--", "-oX=y"]])
 def test_a_bad_name_is_refused_before_anything_changes(nx, fleet, words):
     fleet.configure(["n1"])

@@ -5,6 +5,7 @@ import click
 from nx import options, output
 from nx.fleet import Fleet
 from nx.nodes import diagnosis
+from nx.nodes.choosing import pattern, some_nodes
 
 _LABELS = {
     diagnosis.OK: ("[OK]  ", "green"),
@@ -18,7 +19,7 @@ _LABELS = {
 @click.command("doctor")
 @options.on
 @options.as_json
-@click.argument("nodes", metavar="[NODE]...", nargs=-1, shell_complete=options.complete_node)
+@some_nodes
 @click.pass_obj
 def command(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...]) -> int:
     """Check the configuration, ssh and each node, and say how to fix what is wrong.
@@ -30,7 +31,7 @@ def command(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...])
       nx doctor dev-server
     """
     fleet.terminal.stay_in_client()
-    findings = list(diagnosis.examine(fleet, [*nodes, *filter(None, [on])] or ["all"]))
+    findings = list(diagnosis.examine(fleet, pattern(nodes, on)))
     failed = any(finding.status == diagnosis.PROBLEM for finding in findings)
     if as_json:
         output.emit_json({"ok": not failed, "findings": [vars(finding) for finding in findings]})

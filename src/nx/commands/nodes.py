@@ -4,10 +4,9 @@ from nx import options, output, table
 from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
 from nx.nodes import connecting, syncing
+from nx.nodes.choosing import pattern, some_nodes
 from nx.nodes.host import Host
 from nx.nodes.status import Status, errors_as_json
-
-some_nodes = click.argument("nodes", metavar="[NODE]...", nargs=-1, shell_complete=options.complete_node)
 
 
 @options.fleet_options
@@ -107,11 +106,8 @@ def sync(fleet: Fleet, on: str | None, dry_run: bool, as_json: bool, nodes: tupl
     Example:
       nx nodes sync --dry-run
     """
-    _one_way(nodes, on)
-    if nodes:
-        answers = fleet.ask_named("sync", nodes, check=dry_run)
-    else:
-        answers = fleet.ask("sync", fleet.nodes_to_change(on or "all"), check=dry_run)
+    chosen = fleet.nodes_to_change(pattern(nodes, on))
+    answers = fleet.ask("sync", chosen, check=dry_run, connect_timeout=connecting.patience(fleet))
     served = {node: result for node, result in answers.items() if not node_failed(result)}
     if as_json:
         rows = [{"node": node, **each, "diff": "\n".join(syncing.difference(each))} for node, each in served.items()]
@@ -137,20 +133,14 @@ def connect(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...])
     Example:
       nx nodes connect dev-server
     """
-    _one_way(nodes, on)
     fleet.terminal.stay_in_client()
-    answers = connecting.connect(fleet, nodes or list(fleet.ask("nodes", [on or "all"], gather=[])))
+    answers = connecting.connect(fleet, list(fleet.ask("nodes", [pattern(nodes, on)], gather=[])))
     connected = [node for node, result in answers.items() if not node_failed(result)]
     if as_json:
         return _finish(answers, {"connected": connected})
     for node in connected:
         output.say(f"Connected to {node}")
     return _finish(answers)
-
-
-def _one_way(nodes: tuple[str, ...], on: str | None) -> None:
-    if nodes and on:
-        raise click.UsageError("Give nodes or --on, not both.")
 
 
 def _finish(answers: Answers, as_json: dict[str, object] | None = None) -> int:

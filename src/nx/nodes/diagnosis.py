@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from nx.engine.play import NoSuchHost, Result
-from nx.fleet import NAMED_NODE_SECONDS, Fleet
+from nx.fleet import Fleet
 from nx.listing import node_failed
-from nx.nodes.connecting import ADVICE
+from nx.nodes.connecting import ADVICE, patience
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 _TOPICS = ["tmux", "conf", "server", "account", "charset", "logout"]
@@ -27,11 +27,10 @@ class Finding:
     fix: str | None = None
 
 
-def examine(fleet: Fleet, patterns: list[str]) -> Iterator[Finding]:
+def examine(fleet: Fleet, pattern: str) -> Iterator[Finding]:
     yield _ssh()
     try:
-        seconds = max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"])
-        answers = fleet.ask("nodes", patterns, gather=_TOPICS, connect_timeout=seconds, reach=True)
+        answers = fleet.ask("nodes", [pattern], gather=_TOPICS, connect_timeout=patience(fleet), reach=True)
     except NoSuchHost:
         raise
     except NexusError as error:

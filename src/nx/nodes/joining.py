@@ -1,16 +1,17 @@
 """`nx nodes add`: bootstrap each host, and only then write it down."""
 
+import contextlib
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
-from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import IMPLICIT_GROUP, LOCAL
 from nx import output
 from nx.engine import scratch
-from nx.engine.play import TaskEvent
-from nx.fleet import NAMED_NODE_SECONDS, Fleet
+from nx.engine.play import NoSuchHost, TaskEvent
+from nx.fleet import Fleet
 from nx.listing import node_error, node_failed
 from nx.nodes import connecting, fleet_edit, membership, ssh_files, syncing
 from nx.nodes.host import Host
@@ -85,6 +86,8 @@ def _is_ours(fleet: Fleet, host: Host, known: dict[str, str]) -> bool:
     """Whether it belongs in fleet.toml. A host of an Ansible inventory is only bootstrapped."""
     if fleet.is_configured and (host.name not in known or host.name in (LOCAL, *fleet.config.nodes)):
         membership.check_same_host(fleet.config, host)
+        if host.name not in known and _is_group(fleet, host.name):
+            raise Invalid(f"{host.name} is the name of a group. Give the node another with --name.")
         return True
     if host.name not in known:
         raise Invalid(
@@ -93,6 +96,13 @@ def _is_ours(fleet: Fleet, host: Host, known: dict[str, str]) -> bool:
     if host.settings:
         raise Invalid(f"{host.name} comes from {known[host.name]}. Set its address there, or use --name.")
     return False
+
+
+def _is_group(fleet: Fleet, name: str) -> bool:
+    if fleet.config.inventory:
+        with contextlib.suppress(NoSuchHost):
+            return bool(fleet.ask("nodes", [name], gather=[]))
+    return name in (IMPLICIT_GROUP, *fleet.config.groups)
 
 
 def _with_hosts(fleet: Fleet, hosts: Sequence[Host], directory: Path) -> Fleet:
@@ -112,8 +122,7 @@ def _bootstrap(fleet: Fleet, nodes: list[str], progress: Progress) -> None:
         progress.errors.update({node: node_error(node, each) for node, each in answers.items() if node_failed(each)})
     if reached := [node for node in nodes if node not in progress.errors]:
         output.note(f"Bootstrapping {', '.join(reached)}...")
-        seconds = max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"])
-        fleet.play("bootstrap", progress, live=True, on=reached, connect_timeout=seconds)
+        fleet.play("bootstrap", progress, live=True, on=reached, connect_timeout=connecting.patience(fleet))
     for node in reached:
         if node not in progress.finished:
             progress.errors.setdefault(node, NexusError(f"The bootstrap of {node} did not finish. Try again with -v."))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...errors import Invalid, NexusError
 from ...shell import Plan, Reply, quote, quote_path
-from .health import DEFINE_BRIEFLY, trouble
+from .health import DEFINE_BRIEFLY, PATIENCE_SECONDS, trouble
 from .server import Server
 
 DIRECTORY = ".config/nexus"
@@ -64,10 +64,12 @@ def replace(server: Server, content: str) -> Plan[str]:
             raise NexusError(f"{PATH} cannot be written: {said}")
         return server.checked(reply)
 
-    return Plan(f"{_REPLACE}\nnx_replace {quote(content)}", parse, server.setup, changes=True)
+    return Plan(f"{_REPLACE}\nnx_replace {quote(content)}", parse, server.setup, changes=True, seconds=PATIENCE_SECONDS)
 
 
 def reload(server: Server) -> Plan[tuple[bool, str]]:
     """Whether a live server took the file, and what went wrong. It starts no server."""
     script = f'{DEFINE_BRIEFLY}\nnx_briefly -L "$nx_socket" source-file {quote_path(PATH)}'
-    return Plan(script, lambda reply: (reply.status == 0, trouble(reply)), server.setup, changes=True)
+    return Plan(
+        script, lambda reply: (reply.status == 0, trouble(reply)), server.setup, changes=True, seconds=PATIENCE_SECONDS
+    )

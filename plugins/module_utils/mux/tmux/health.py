@@ -65,7 +65,7 @@ def running_server(server: Server) -> Plan[RunningServer]:
         return RunningServer(bool(problem), problem=problem)
 
     ask = 'command -v "$nx_tmux" >/dev/null || return 127\nnx_briefly -L "$nx_socket" list-sessions -F "#{version}"'
-    return Plan(f"{DEFINE_BRIEFLY}\n{ask}", parse, server.setup)
+    return Plan(f"{DEFINE_BRIEFLY}\n{ask}", parse, server.setup, seconds=PATIENCE_SECONDS)
 
 
 def trouble(reply: Reply) -> str:
