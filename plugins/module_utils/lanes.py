@@ -15,12 +15,13 @@ _FRAME = re.compile(rb"^(\d+)([=+.])(.*)\n", re.MULTILINE)
 _GREETING = b"nx-lanes\n"
 MISSED_HEARTBEATS = 4
 
-# A write of up to 512 bytes to a pipe is never mixed with another.
+# A write of up to 512 bytes to a pipe is never mixed with another. mawk's `print` would make two writes.
 _FRAMING = """{
-  for (at = 1; length($0) - at >= 480; at += 480) { print lane "+" substr($0, at, 480); fflush() }
-  print lane "=" substr($0, at); fflush()
+  for (at = 1; length($0) - at >= 480; at += 480) put("+" substr($0, at, 480))
+  put("=" substr($0, at))
 }
-END { print lane "." }"""
+END { put(".") }
+function put(frame) { printf "%s", lane frame "\\n"; fflush() }"""
 
 
 def server(heartbeat: float) -> str:

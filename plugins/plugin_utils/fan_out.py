@@ -57,12 +57,14 @@ class _Connections:
         passwords = {name: value for name in ("password", "become_pass") if (value := getattr(self._context, name))}
         self._keywords = {**task.dump_attrs(), "timeout": self._context.timeout, **passwords}
         del self._keywords["retries"]  # the task's, which the connection would take for its own
+        # Not task.connection: ansible-core 2.22 sets that to the first host's, and every script would run there.
+        self._usual_kind = task.get_ds().get("connection") or task._parent.connection
         self._ssh_models: dict[str, Any] = {}
         connection_loader.get("ssh", class_only=True)  # this registers its options
 
     def make(self, variables: dict[str, Any]) -> Any:
         variable = lookup(variables, self._templar)
-        kind = variable("ansible_connection") or self._task.connection
+        kind = variable("ansible_connection") or self._templar.template(self._usual_kind)
         connection = self._ssh(variables) if kind in ("ssh", "ansible.builtin.ssh") else self._any(kind, variables)
         wanted = variable("ansible_become")
         if self._task.become if wanted is None else boolean(wanted):

@@ -91,7 +91,7 @@ class Writes:
         return _answer(waiting.for_turn(self._fleet, acted, timeout) if wait and acted.done else acted)
 
     def run(self, command: str, on: On = None, directory: str = "", timeout: Seconds = 600) -> Json:
-        """Run a shell line on nodes, and return its output and exit code. After the timeout it goes on in its session."""
+        """Run a shell line on nodes, and return its output and exit code. After the timeout it goes on there."""
         launch, tails = Launch(command, directory=directory), _Tails()
         address = Address("", running.name_for(launch))
         waits = running.run(self._fleet, address, on, launch, False, lambda _: tails, timeout=timeout)

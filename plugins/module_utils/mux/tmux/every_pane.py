@@ -11,7 +11,8 @@ class EveryPane:
     def __init__(self, table: Table) -> None:
         self.mark = token()
         # It prints the table, and sets $nx_panes and $nx_pids.
-        self.listing = f"""nx_read {COLLECT_STATUSES} \\; list-panes -a -F '#{{pane_id}} #{{?pane_dead,,#{{pane_pid}}}}' \\; \\
+        self.listing = f"""nx_read {COLLECT_STATUSES} \\; \\
+  list-panes -a -F '#{{pane_id}} #{{?pane_dead,,#{{pane_pid}}}}' \\; \\
   display-message -p {self.mark} \\; list-panes -a -F {table.argument} || return
 printf '%s\\n' "$nx_answer"
 nx_panes=; nx_pids=
