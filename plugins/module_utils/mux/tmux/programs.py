@@ -1,0 +1,96 @@
+"""What a pane runs, where nx did not start it: read from tmux and from the node's processes."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...processes import Process, Trees
+from .supervisor import MARK
+
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_SHELL = re.compile(r"-?(.*/)?((ba|da|z|m?k|fi|t?c|a)?sh|nu|xonsh|elvish|pwsh)")
+
+# It follows nx_trees, which leaves the processes that it found in $nx_files.
+PRINT_GROUPS = r"""if [ -r /proc/$$/task/$$/children ]; then
+  for nx_file in $nx_files; do
+    { read -r nx_stat <"${nx_file%cmdline}stat"; } 2>/dev/null || continue
+    set -- ${nx_stat##*') '}
+    echo "group ${nx_stat%% *} $2 $3 $6"
+  done
+else ps -A -o pid= -o ppid= -o pgid= -o tpgid= | sed 's/^/group /'; fi"""
+
+
+@dataclass(frozen=True)
+class _Standing:
+    parent: int
+    group: int
+    foreground: int  # the group that has its terminal
+
+
+class Programs:
+    """The output of `nx_trees` and PRINT_GROUPS."""
+
+    def __init__(self, output: str) -> None:
+        self._trees = Trees(output)
+        rows = re.findall(r"^group +(\d+) +(\d+) +(\d+) +(-?\d+)$", output, re.MULTILINE)
+        self._standing = {int(pid): _Standing(*map(int, rest)) for pid, *rest in rows}
+
+    def own(self, pane_pid: int) -> Process | None:
+        """The pane's process, or under a supervisor the command's."""
+        found = [each for each in self._trees.under(pane_pid) if not each.line.startswith(f"/bin/sh -c {MARK}")]
+        return found[0] if found else None
+
+    def typed(self, pane_pid: int) -> list[Process]:
+        """The job that a shell in the pane has put in the foreground: one process, or those of a pipeline."""
+        own, root = self.own(pane_pid), self._standing.get(pane_pid)
+        if not own or not root or root.foreground in (own.pid, root.group):
+            return []
+        job = {pid for pid, standing in self._standing.items() if standing.group == root.foreground}
+        return [
+            each
+            for each in self._trees.under(pane_pid)
+            if each.pid in job and self._standing[each.pid].parent not in job
+        ]
+
+
+def is_shell(argv: Sequence[str]) -> bool:
+    """Whether it is a shell that waits for commands."""
+    return bool(argv and _SHELL.fullmatch(argv[0])) and set(argv[1:]) <= {"-l", "-i", "--login"}
+
+
+def exact_argv(process: Process) -> tuple[str, ...] | None:
+    """None also for a program that has written a title over its arguments."""
+    argv = process.argv
+    retitled = argv and (not argv[0] or (" " in argv[0] and "/" not in argv[0].split(" ")[0] and not any(argv[1:])))
+    return None if retitled else argv
+
+
+def as_one_line(argv: Sequence[str]) -> str:
+    """To type at a prompt, where a newline or a tab would act."""
+
+    def escaped(word: str) -> str:
+        return "".join(
+            "".join(f"\\{byte:03o}" for byte in char.encode()) if CONTROL.match(char) or char in "'\\!" else char
+            for char in word
+        )
+
+    return " ".join(f"$'{escaped(word)}'" if CONTROL.search(word) else shlex.quote(word) for word in argv)
+
+
+def started_as(printed: str, process: Process | None) -> tuple[str, tuple[str, ...]]:
+    """The shell line or the argv behind pane_start_command, which each version quotes differently. Or neither."""
+    argv = (exact_argv(process) if process else None) or ()
+    if re.fullmatch(r'"([^"\\]|\\["\\$])*"', printed):
+        return re.sub(r"\\(.)", r"\1", printed[1:-1]), ()
+    if len(argv) == 3 and argv[1] == "-c" and _letters(argv[2]) == _letters(printed):
+        return argv[2], ()
+    if argv and _letters(" ".join(argv)) == _letters(printed):
+        return "", argv
+    return (printed, ()) if re.fullmatch(r"\w[\w/.-]*|[/.][\w/.-]+", printed) else ("", ())
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"""\\[nt]|[\s"'\\]""", "", text)

@@ -1,0 +1,1 @@
+"""Workspace and snapshot files."""

@@ -1,0 +1,1 @@
+"""Workspaces and snapshots, as the commands show them."""
