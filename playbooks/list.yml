@@ -7,6 +7,7 @@
       nexus.fleet.session_info:
         status: "{{ nexus_status | default('any', true) }}"
         also: "{{ nexus_also | default([]) }}"
+        all: "{{ nexus_all | default(false) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       register: nexus_outcome
 

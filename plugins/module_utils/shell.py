@@ -42,6 +42,7 @@ class Plan(Generic[T]):
     setup: str = ""  # runs once for a row of plans that share it
     changes: bool = False
     seconds: float = 0  # how long it may take, if that is more than a moment
+    budgeted: bool = False  # the script itself gives up when its time is over
 
 
 def check_text(text: str, what: str = "The text") -> str:

@@ -13,6 +13,7 @@ extends_documentation_fragment:
   - nexus.fleet.node
 description:
   - Lists the sessions of a node. A node that cannot be asked fails or is unreachable; it is never just empty.
+  - Of several multiplexers, one that fails or hangs is named in RV(unanswered), and the others are still listed.
 options:
   status:
     description: Keep only sessions in this state. A session has exited when all its panes have.
@@ -24,6 +25,10 @@ options:
     type: list
     elements: str
     default: []
+  all:
+    description: Also list the user's other tmux sockets, screen and zellij, as far as they are installed.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -51,6 +56,11 @@ sessions:
     attached: {description: Whether somebody is attached., type: bool}
     created: {description: When it was made., type: str, sample: "2027-01-02T03:04:05Z"}
     last_output: {description: When it last printed., type: str, sample: "2027-01-02T03:09:00Z"}
+unanswered:
+  description: The multiplexers that gave no list, each with its C(mux), C(error) and C(msg).
+  returned: success
+  type: list
+  elements: dict
 muxes:
   description: The multiplexers that the node is configured to serve.
   returned: success
@@ -63,20 +73,27 @@ place:
 """
 
 from ..module_utils.node import Node
-from ..module_utils.operations.survey import survey
+from ..module_utils.operations.survey import survey_each
 from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
     "status": {"type": "str", "choices": ["any", "running", "exited"], "default": "any"},
     "also": {"type": "list", "elements": "str", "default": []},
+    "all": {"type": "bool", "default": False},
 }
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    found = survey(node, options["also"])
+    found = survey_each(node, options["also"], discover=options["all"])
     sessions = [vars(session) for session in found.sessions if options["status"] in ("any", session.status)]
-    return {"changed": False, "sessions": sessions, "place": found.place, "muxes": list(node.settings.muxes)}
+    return {
+        "changed": False,
+        "sessions": sessions,
+        "unanswered": [{"mux": mux, "error": error.kind, "msg": str(error)} for mux, error in found.failed.items()],
+        "place": found.place,
+        "muxes": list(node.settings.muxes),
+    }
 
 
 def main() -> None:

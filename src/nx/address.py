@@ -1,7 +1,7 @@
 """A session's address: `NAME`, `NODE/NAME`, or in another multiplexer `NODE+MUX/NAME`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
@@ -21,12 +21,16 @@ class Address:
         address = cls(node, name, mux) if slash else cls("", text)
         if (slash and not node) or (name_needed and not address.name):
             raise Invalid(f"'{text}' is not a session. Write NAME or NODE/NAME.")
-        return address
+        # NODE/NAME is how a session of the nexus server is printed, so it means that whatever else the node serves.
+        return replace(address, mux=DEFAULT) if address.is_exact and not mux else address
 
     def __str__(self) -> str:
-        if not self.node:
-            return self.name
-        return f"{self.node}/{self.name}" if self.mux in ("", DEFAULT) else f"{self.node}+{self.mux}/{self.name}"
+        return f"{self.source}/{self.name}" if self.node else self.name
+
+    @property
+    def source(self) -> str:
+        """The node, with the multiplexer unless that is the nexus server."""
+        return self.node if self.mux in ("", DEFAULT) else f"{self.node}+{self.mux}"
 
     @property
     def is_pattern(self) -> bool:

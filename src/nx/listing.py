@@ -30,10 +30,28 @@ class Entry:
         return {"node": self.node, **vars(self.session)}
 
 
+@dataclass(frozen=True)
+class Gap:
+    """A multiplexer that gave no list, on a node that answered."""
+
+    node: str
+    mux: str
+    error: str
+    msg: str
+
+    @property
+    def source(self) -> str:
+        return f"{self.node}+{self.mux}"
+
+    def as_error(self) -> NexusError:
+        return from_kind(self.error, f"{self.source}: {self.msg}")
+
+
 class Listing:
     def __init__(self, answers: Answers) -> None:
         self.answers = answers
         self.silent = {node: result["msg"] for node, result in answers.items() if node_failed(result)}
+        self.gaps = [Gap(node, **each) for node, result in answers.items() for each in result.get("unanswered", ())]
 
     @property
     def entries(self) -> list[Entry]:
@@ -45,6 +63,11 @@ class Listing:
     def unknown(self) -> dict[str, str]:
         """The silent nodes that may have sessions. One without tmux has none."""
         return {node: why for node, why in self.silent.items() if self.answers[node]["error"] != "not_installed"}
+
+    @property
+    def unknown_gaps(self) -> list[Gap]:
+        """Those that may have sessions."""
+        return [gap for gap in self.gaps if gap.error != "not_installed"]
 
     def distinct(self, addresses: Sequence[Address]) -> list[Address]:
         """Each session once, although two inventory names lead to it."""
@@ -58,14 +81,15 @@ class Listing:
         return [address.node for address in self.distinct([Address(node, "") for node in self.answers])]
 
     def warn_of_unknown(self) -> None:
-        for node, reason in self.unknown.items():
-            output.note(f"Warning: {node} is unreachable, so this may be incomplete: {reason}")
+        for source, reason in {**self.unknown, **{gap.source: gap.msg for gap in self.unknown_gaps}}.items():
+            output.note(f"Warning: {source} is unreachable, so this may be incomplete: {reason}")
 
     def as_json(self) -> dict[str, Any]:
         return {"sessions": [entry.as_json() for entry in self.entries], "unreachable": self.unreachable_json()}
 
     def unreachable_json(self) -> list[dict[str, str]]:
-        return [{"node": node, "reason": reason} for node, reason in self.silent.items()]
+        nodes = [{"node": node, "reason": reason} for node, reason in self.silent.items()]
+        return nodes + [{"node": gap.node, "mux": gap.mux, "reason": gap.msg} for gap in self.gaps]
 
 
 def survey(fleet: Fleet, on: Sequence[str] = ("all",), **variables: Any) -> Listing:

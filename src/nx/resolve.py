@@ -13,10 +13,11 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
     NotFound,
     Unreachable,
 )
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
 from nx import output, picker
 from nx.address import Address, is_glob
 from nx.fleet import Fleet
-from nx.listing import Listing, node_error, survey
+from nx.listing import Gap, Listing, node_error, survey
 
 
 @dataclass
@@ -47,16 +48,20 @@ def resolve(
         exact, by_glob = _matches(listing, address)
         found = listing.distinct(exact or by_glob)
         unknown = [node for node in listing.unknown if _on_node(address, node)]
+        gaps = _gaps(listing, address, listing.unknown_gaps)
         if address.node in listing.silent:
             resolved.errors.append(node_error(address.node, listing.answers[address.node]))
+        elif address.is_exact and (own := _gaps(listing, address, listing.gaps)):
+            resolved.errors.append(own[0].as_error())
         elif not found:
             resolved.errors.append(not_found(address, listing))
         elif is_glob(address.node) or not exact:
             resolved.globbed = True
             resolved.addresses += found
             resolved.errors += [node_error(node, listing.answers[node]) for node in unknown]
+            resolved.errors += [gap.as_error() for gap in gaps]
         else:
-            resolved.addresses.append(_choose(fleet, found, listing if unknown else None, changing))
+            resolved.addresses.append(_choose(fleet, found, listing if unknown or gaps else None, changing))
     resolved.addresses = listing.distinct(resolved.addresses)
     return resolved
 
@@ -83,6 +88,9 @@ def not_found(address: Address, listing: Listing) -> NexusError:
     near = [each for name in close for each in names[name] if each != str(address)][:5]
     message = f"Session not found: {address}." + (f" Did you mean {', '.join(near)}?" if near else "")
     unknown = [f"{node} ({why})" for node, why in listing.unknown.items() if _on_node(address, node)]
+    unknown += [f"{gap.source} ({gap.msg})" for gap in _gaps(listing, address, listing.unknown_gaps)]
+    if address.mux and address.is_pattern:
+        message += " A pattern reaches only the multiplexers that a node is configured to serve."
     return (
         Unreachable(f"{message} It may be on an unreachable node: {', '.join(unknown)}.")
         if unknown
@@ -109,16 +117,30 @@ def _matches(listing: Listing, address: Address) -> tuple[list[Address], list[Ad
     name, colon, pane = address.name.partition(":")
     exact, by_glob = [], []
     for node, result in listing.answers.items():
-        muxes = [address.mux] if address.mux else result.get("muxes", ())
         for session in result.get("sessions", ()) if _on_node(address, node) else ():
-            if session["mux"] not in muxes:
-                continue
             found = Address(node, session["name"], session["mux"])
-            if found.name in (address.name, name):
+            served = _serves(listing, address, node, found.mux)
+            named = found.mux == (address.mux or DEFAULT) if address.node == node else served
+            if named and found.name in (address.name, name):
                 exact.append(replace(found, name=address.name))
-            elif is_glob(name) and fnmatchcase(found.name, name):
+            elif served and is_glob(name) and fnmatchcase(found.name, name):
                 by_glob.append(replace(found, name=found.name + colon + pane))
     return exact, by_glob
+
+
+def _serves(listing: Listing, address: Address, node: str, mux: str) -> bool:
+    """Whether a bare name or a pattern may reach this multiplexer."""
+    return address.mux in ("", mux) and mux in listing.answers[node].get("muxes", ())
+
+
+def _gaps(listing: Listing, address: Address, among: Sequence[Gap]) -> list[Gap]:
+    """Those that the address could lead into."""
+    return [
+        gap
+        for gap in among
+        if _on_node(address, gap.node)
+        and (gap.mux == address.mux if address.is_exact else _serves(listing, address, gap.node, gap.mux))
+    ]
 
 
 def _on_node(address: Address, node: str) -> bool:

@@ -14,6 +14,7 @@ import shlex
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,7 @@ from pathlib import Path
 from tests.support.polling import eventually
 
 SCRIPTS = Path(sys.executable).parent
+ZELLIJ = Path(__file__).parents[2] / ".venv/zellij/bin/zellij"  # where scripts/install-dev puts it
 SYSTEM_PATH = ("/usr/bin", "/bin")
 MAX_NODES = 128
 PORTS_PER_SSHD = 16  # the most that one sshd listens on
@@ -99,6 +101,7 @@ class Fleet:
             "TMPDIR": str(self.root / "tmp"),
             "TMUX_TMPDIR": str(self.tmux_tmpdir()),
             "XDG_RUNTIME_DIR": str(self.runtime),
+            **self._other_sockets("local"),
         }
 
     def node_env(self, node: str) -> dict[str, str]:
@@ -112,7 +115,12 @@ class Fleet:
             "SHELL": program("bash"),
             "TMPDIR": str(self.root / "tmp"),
             "TMUX_TMPDIR": str(self.tmux_tmpdir(node)),
+            **self._other_sockets(node),
         }
+
+    def _other_sockets(self, node: str) -> dict[str, str]:
+        folder = self.tmux_tmpdir(node)
+        return {"SCREENDIR": str(folder / "screen"), "ZELLIJ_SOCKET_DIR": str(folder / "zellij")}
 
     def up(self, nodes: Sequence[Node], *, multiplex: bool = False) -> None:
         """With `multiplex`, the client's own ssh config shares connections, so that plain `ssh` is warm too."""
@@ -152,6 +160,15 @@ class Fleet:
             self._quietly(self.tmux, "-S", path, "kill-server")
             path.unlink(missing_ok=True)  # or the next client could meet the server as it dies
 
+    def kill_screen_and_zellij(self) -> None:
+        for path in [*self.root.glob("tmux/*/screen/*"), *self.root.glob("tmux/*/zellij/*/*")]:
+            with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as client:
+                client.settimeout(1)
+                client.connect(str(path))
+                pid, _, _ = struct.unpack("3i", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+                os.kill(pid, signal.SIGKILL)
+            path.unlink(missing_ok=True)
+
     def close_ssh_masters(self) -> None:
         for folder in (self.runtime, self.root / "mux", self.home() / ".ansible", self.home() / ".ssh"):
             for path in folder.rglob("*"):
@@ -164,6 +181,7 @@ class Fleet:
             raise FileNotFoundError(f"{self.root} is not a test fleet.")
         self._quietly(SCRIPTS / "nx", "controller", "stop")
         self.kill_tmux_servers()
+        self.kill_screen_and_zellij()
         self.close_ssh_masters()
         for pid_file in self.root.glob("sshd-*.pid"):
             with contextlib.suppress(ProcessLookupError):
@@ -180,8 +198,10 @@ class Fleet:
         self.tmux.symlink_to(Path(program(os.environ.get("NX_TEST_TMUX") or "tmux")).absolute())
         self.tools.mkdir()
         for name, path in {path.name: path for folder in SYSTEM_PATH for path in Path(folder).iterdir()}.items():
-            if not name.startswith(("python", "pypy", "tmux")):
+            if not name.startswith(("python", "pypy", "tmux", "zellij")):
                 (self.tools / name).symlink_to(path)
+        if ZELLIJ.exists():
+            (self.tmux.parent / "zellij").symlink_to(ZELLIJ)
 
     def _write_client(self, multiplex: bool) -> None:
         # OpenSSH finds ~/.ssh through passwd, not $HOME, so a shim names the config.

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Union
 
-from ..errors import Unsupported
+from ..errors import NexusError, Unsupported
 from ..model import Capture, Condition, Launch, Match, PaneView, Session, Waited
 from ..shell import Plan
 from ..streaming import Follower
+
+Listings = dict[str, Union[list[Session], NexusError]]  # by multiplexer
 
 
 class Multiplexer(ABC):
@@ -43,6 +46,10 @@ class Multiplexer(ABC):
     @abstractmethod
     def attach(self, name: str, read_only: bool) -> str:
         """A script for a terminal."""
+
+    def list_siblings(self, listed: Collection[str]) -> Plan[Listings] | None:
+        """The sessions of the program's other servers, if it has such, but for the `listed` ones."""
+        return None
 
     def switch_to(self, name: str, otherwise: str) -> str:
         """A script for a caller inside tmux: it moves their client to the session if it can, or runs `otherwise`."""

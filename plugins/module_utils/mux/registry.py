@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
+import difflib
+from collections.abc import Callable
+
 from ..errors import Invalid
 from ..node import Settings
 from .base import Multiplexer
+from .screen.multiplexer import Screen
 from .tmux.multiplexer import Tmux
 from .tmux.server import Server
+from .tmux.sockets import users_server
+from .zellij.multiplexer import Zellij
 
 DEFAULT = "tmux"
+
+KNOWN: dict[str, Callable[[Settings], Multiplexer]] = {
+    DEFAULT: lambda settings: Tmux(Server.of(settings)),
+    Screen.name: Screen,
+    Zellij.name: Zellij,
+}
 
 
 def multiplexer(settings: Settings, name: str = "") -> Multiplexer:
     name = name or settings.muxes[0]
-    if name == DEFAULT:
-        return Tmux(Server.of(settings))
-    raise Invalid(f"There is no multiplexer '{name}'.")
+    kind, at, socket = name.partition("@")
+    if at and kind == DEFAULT:
+        return Tmux(users_server(Server.of(settings), socket))
+    if name in KNOWN:
+        return KNOWN[name](settings)
+    near = difflib.get_close_matches(name.lower(), KNOWN, 1)
+    advice = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(KNOWN)} and {DEFAULT}@SOCKET."
+    raise Invalid(f"There is no multiplexer '{name}'. {advice}")

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from ..errors import NexusError, NotFound
+from ..budget import budgeted
+from ..errors import NexusError, NotFound, Unsupported
 from ..model import Target
 from ..mux.base import Multiplexer
 from ..mux.registry import multiplexer
@@ -29,12 +30,22 @@ class Outcome(Generic[T]):
 
 def for_each(node: Node, targets: Sequence[Target], plan: Callable[[Multiplexer, str], Plan[T]]) -> Outcome[T]:
     """One round trip for all the targets. One that is named twice is served once."""
-    plans = {}
-    for target in targets:
-        for name in node.settings.muxes if target.mux == ANY_MUX else [target.mux]:
-            mux = multiplexer(node.settings, name)
-            plans[Target(target.name, mux.name)] = plan(mux, target.name)
+    muxes = {
+        Target(target.name, mux.name): mux
+        for target in targets
+        for name in (node.settings.muxes if target.mux == ANY_MUX else [target.mux])
+        for mux in [multiplexer(node.settings, name)]
+    }
+    several = len({target.mux for target in muxes}) > 1
     outcome: Outcome[T] = Outcome()
+    plans = {}
+    for target, mux in muxes.items():
+        try:
+            planned = plan(mux, target.name)
+        except Unsupported as error:
+            outcome.failed[target] = error
+        else:
+            plans[target] = budgeted(planned, mux.name) if several else planned
     results: list[T | NexusError] = node.attempt(list(plans.values()))
     for target, result in zip(plans, results):
         if isinstance(result, NexusError):

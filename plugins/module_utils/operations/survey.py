@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from ..budget import budgeted
+from ..errors import NexusError, NotInstalled, Unsupported
 from ..model import Match, Session
-from ..mux.registry import multiplexer
+from ..mux.registry import KNOWN, multiplexer
 from ..node import Node, succeeded
 from ..shell import Plan
 
@@ -22,6 +24,7 @@ printf '%s\\n' "$nx_boot" "$nx_host" "$HOME" "${TMUX_TMPDIR:-/tmp}" """
 class Survey:
     sessions: list[Session]
     place: str  # equal for two inventory names that lead to the same sessions
+    failed: dict[str, NexusError] = field(default_factory=dict)  # the multiplexers that gave no list
 
 
 def identify(node: Node) -> Plan[str]:
@@ -29,16 +32,50 @@ def identify(node: Node) -> Plan[str]:
 
 
 def survey(node: Node, also: Sequence[str] = ()) -> Survey:
-    """Of the configured multiplexers, and `also` of others."""
-    muxes = [multiplexer(node.settings, name) for name in dict.fromkeys([*node.settings.muxes, *also])]
-    plans: list[Plan[Any]] = [identify(node), *(mux.list_sessions() for mux in muxes)]
-    place, *lists = map(succeeded, node.attempt(plans))
-    return Survey([session for sessions in lists for session in sessions], place)
+    """Of the configured multiplexers, and `also` of others. It fails unless it is complete."""
+    found = survey_each(node, also)
+    for error in found.failed.values():
+        if not isinstance(error, NotInstalled):
+            raise error
+    return found
+
+
+def survey_each(node: Node, also: Sequence[str] = (), discover: bool = False) -> Survey:
+    """Each multiplexer answers or fails by itself. With `discover`, all others that are installed are asked too."""
+    wanted = [*node.settings.muxes, *also]
+    names = dict.fromkeys([*wanted, *(KNOWN if discover else ())])
+    muxes = [multiplexer(node.settings, name) for name in names]
+    plans: dict[str, Plan[Any]] = {mux.name: mux.list_sessions() for mux in muxes}
+    if len(plans) > 1:
+        plans = {name: budgeted(plan, name) for name, plan in plans.items()}
+    siblings = {f"{mux.name}@*": plan for mux in muxes if discover and (plan := mux.list_siblings(names))}
+    everything: list[Plan[Any]] = [identify(node), *plans.values(), *siblings.values()]
+    place, *results = node.attempt(everything)
+    listings: dict[str, Any] = dict(zip(plans, results))
+    for name, result in zip(siblings, results[len(plans) :]):
+        listings.update(result if isinstance(result, dict) else {name: result})
+    if all(isinstance(result, NexusError) for result in listings.values()):
+        raise next((each for each in listings.values() if not isinstance(each, NotInstalled)), listings[wanted[0]])
+    sessions = [session for result in listings.values() if isinstance(result, list) for session in result]
+    failed = {
+        name: error
+        for name, error in listings.items()
+        if isinstance(error, NexusError) and (name in wanted or not isinstance(error, NotInstalled))
+    }
+    return Survey(sessions, succeeded(place), failed)
 
 
 def search(node: Node, pattern: str, ignore_case: bool) -> tuple[str, dict[str, list[Match]]]:
-    """The node's place, and the matches in each configured multiplexer."""
-    muxes = [multiplexer(node.settings, name) for name in node.settings.muxes]
-    plans: list[Plan[Any]] = [identify(node), *(mux.search(pattern, ignore_case) for mux in muxes)]
-    place, *found = map(succeeded, node.attempt(plans))
-    return place, {mux.name: matches for mux, matches in zip(muxes, found)}
+    """The node's place, and the matches in each configured multiplexer that can search. One of them must."""
+    plans: dict[str, Plan[Any]] = {}
+    refusals = []
+    for name in node.settings.muxes:
+        try:
+            plans[name] = multiplexer(node.settings, name).search(pattern, ignore_case)
+        except Unsupported as refusal:
+            refusals.append(refusal)
+    if not plans:
+        raise refusals[0]
+    everything: list[Plan[Any]] = [identify(node), *plans.values()]
+    place, *found = map(succeeded, node.attempt(everything))
+    return place, dict(zip(plans, found))

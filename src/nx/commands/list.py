@@ -11,20 +11,23 @@ from nx.listing import Entry, survey
 @options.fleet_command("list")
 @options.on
 @click.option("--status", type=click.Choice(["running", "exited"], case_sensitive=False), help="Only such sessions.")
+@click.option("-a", "--all", "everything", is_flag=True, help="Also your other tmux servers, screen and zellij.")
 @options.as_json
-def command(fleet: Fleet, on: str | None, status: str | None, as_json: bool) -> None:
+def command(fleet: Fleet, on: str | None, status: str | None, everything: bool, as_json: bool) -> None:
     """List the sessions of every node (also: l, ls).
 
     \b
     Example:
       nx list --on gpu --status exited
+      nx list --all
     """
-    listing = survey(fleet, [on or "all"], status=status)
+    listing = survey(fleet, [on or "all"], status=status, all=everything or None)
     if as_json:
         output.emit_json(listing.as_json())
         return
     rows = [_row(entry) for entry in listing.entries]
-    rows += [[node, "-", "-", "-", "-", f"[UNREACHABLE] {reason}"] for node, reason in listing.silent.items()]
+    silent = {**listing.silent, **{gap.source: gap.msg for gap in listing.gaps}}
+    rows += [[source, "-", "-", "-", "-", f"[UNREACHABLE] {reason}"] for source, reason in silent.items()]
     if rows:
         table.show(["Node", "Session", "Directory", "Command", "Age", "Status"], rows, may_cut=["Directory", "Command"])
     else:
@@ -34,9 +37,8 @@ def command(fleet: Fleet, on: str | None, status: str | None, as_json: bool) -> 
 def _row(entry: Entry) -> list[str]:
     session = entry.session
     age = output.age(time.time() - datetime.fromisoformat(session.created).timestamp()) if session.created else "-"
-    where = str(entry.address).partition("/")[0]
     return [
-        where,
+        entry.address.source,
         session.name,
         session.directory or "-",
         session.command_line or session.command or "-",

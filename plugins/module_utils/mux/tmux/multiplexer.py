@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ...model import Capture, Condition, Launch, Match, PaneView, Session, Waited
 from ...shell import Plan
 from ...streaming import Follower
-from ..base import Multiplexer
+from ..base import Listings, Multiplexer
 from . import (
     attachment,
     creation,
@@ -19,6 +19,7 @@ from . import (
     restarting,
     screen,
     searching,
+    sockets,
     waiting,
 )
 from .server import Server, find, ignore
@@ -31,6 +32,9 @@ class Tmux(Multiplexer):
 
     def list_sessions(self) -> Plan[list[Session]]:
         return listing.list_sessions(self.server)
+
+    def list_siblings(self, listed: Collection[str]) -> Plan[Listings] | None:
+        return None if self.server.users_own else sockets.list_others(self.server, listed)
 
     def find(self, name: str) -> Plan[None]:
         return self.server.plan(find(name), ignore)

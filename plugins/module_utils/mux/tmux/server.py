@@ -68,6 +68,7 @@ class Server:
     socket: str = "nexus"
     binary: str = ""
     remote: bool = True
+    users_own: bool = False  # it reads the user's configuration, not Nexus's
 
     @classmethod
     def of(cls, settings: Settings) -> Server:
@@ -76,7 +77,8 @@ class Server:
 
     @property
     def setup(self) -> str:
-        return f"{locate('nx_tmux', self.binary or 'tmux')}\nnx_socket={quote(self.socket)}\n{_FUNCTIONS}"
+        which = f"nx_socket={quote(self.socket)}; nx_users_own={'yes' * self.users_own}"
+        return f"{locate('nx_tmux', self.binary or 'tmux')}\n{which}\n{_FUNCTIONS}"
 
     def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0) -> Plan[T]:
         """A plan whose parser sees only the output of a script that succeeded."""

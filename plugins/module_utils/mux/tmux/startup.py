@@ -8,13 +8,14 @@ from ...logind import DEFINE_USER_SCOPE
 from ...shell import quote
 from ...ssh_agent import DEFINE_FOLLOW_AGENT
 
-# The server reads Nexus's configuration or none, never the user's ~/.tmux.conf. It must not hold a directory open.
+# The nexus server reads Nexus's configuration or none, and any other the user's. It must not hold a directory open.
 # Commands go on stdin, which has no size limit and does not show in `ps`. tmux 3.0 can read them only from a file.
 # A connection that only starts a pane soon ends, so it does not take the agent from somebody who is attached.
 _SOURCE = r"""nx_source() (
   cd /
   nx_conf=$HOME/.config/nexus/tmux.conf
   [ -r "$nx_conf" ] || nx_conf=/dev/null
+  if [ -n "${nx_users_own-}" ]; then set --; else set -- -f "$nx_conf"; fi
   case $("$nx_tmux" -V) in
     'tmux '[12].*) echo "tmux 3.0 or later is needed, and this is $("$nx_tmux" -V)"; exit 1 ;;
     'tmux 3.0'*)
@@ -27,7 +28,7 @@ _SOURCE = r"""nx_source() (
   nx_follow_agent nx_attached
   nx_start=command
   if nx_logind && ! nx_tmux list-sessions </dev/null >/dev/null 2>&1 && nx_scope_works; then nx_start=nx_in_scope; fi
-  "$nx_start" "$nx_tmux" -u -L "$nx_socket" -f "$nx_conf" start-server \; source-file "$nx_file"
+  "$nx_start" "$nx_tmux" -u -L "$nx_socket" "$@" start-server \; source-file "$nx_file"
 )"""
 
 
