@@ -10,6 +10,7 @@ import pytest
 from tests.support.client import Nx, Playbooks
 from tests.support.fleet import SCRIPTS, Node, free_ports, numbered, running
 from tests.support.panes import Recorder, Tmux
+from tests.support.streams import Gate, Stream
 from tests.support.terminal import Terminal
 
 ENGINES = ("warm", "runner")
@@ -83,6 +84,19 @@ def terminal():
     """terminal(nx, "attach", "api") gives a Terminal."""
     with contextlib.ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(contextlib.closing(Terminal(*args, **options)))
+
+
+@pytest.fixture
+def stream(nx):
+    """stream("logs", "-f", "api") gives a Stream."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(contextlib.closing(Stream(nx, *args, **options)))
+
+
+@pytest.fixture
+def gate(tmp_path):
+    """gate() gives a new Gate."""
+    return lambda: Gate(tmp_path / f"gate{next(serial)}")
 
 
 @pytest.fixture

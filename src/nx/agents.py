@@ -122,7 +122,9 @@ def _most_urgent(states: list[AgentState]) -> AgentState | NexusError:
 
 
 def _kind(seen: AgentState | NexusError | None) -> str | None:
-    return seen.state if isinstance(seen, AgentState) else seen and seen.kind
+    if isinstance(seen, NexusError):
+        return seen.kind
+    return seen.state if seen else None
 
 
 def _end(seen: AgentState | NexusError, lasted: float, goal: Goal) -> AgentState | NexusError | None:

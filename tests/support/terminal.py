@@ -1,5 +1,9 @@
 """A program on a real pseudo-terminal."""
 
+import contextlib
+import os
+import threading
+
 import pexpect
 
 from tests.support.client import Program
@@ -27,6 +31,18 @@ class Terminal:
 
     def type(self, text: str) -> None:
         self.child.send(text)
+
+    def drain(self) -> None:
+        """From now on read and drop what the program draws, as a real terminal keeps up with it."""
+
+        def read() -> None:
+            with contextlib.suppress(OSError):
+                while os.read(descriptor, 1 << 16):
+                    pass
+            os.close(descriptor)
+
+        descriptor = os.dup(self.child.child_fd)
+        threading.Thread(target=read, daemon=True).start()
 
     def finish(self) -> int:
         """Read to the end, and return the exit status as a shell would give it."""

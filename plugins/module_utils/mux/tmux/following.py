@@ -74,10 +74,9 @@ class ControlFollower:
 unset TMUX
 {find(self._name.partition(":")[0] if self._pane else self._name)} && {locate} && nx_hold ||
   {{ echo nx-failed $? $nx_answer ''; exit; }}
-exec 4>&1
 {{
   nx_stoppable
-  echo "nx-pane $nx_pane $(exec /bin/sh -c 'echo $PPID')" >&4
+  echo "nx-pane $nx_pane $(exec /bin/sh -c 'echo $PPID')"
   nx_block "$nx_tmux" -L "$nx_socket" wait-for {step}-attached
   nx_await_end || {{ echo 'display-message -p nx-gone'; nx_block sleep 5; exit; }}
   echo "display-message -p 'nx-ended $nx_status'"
@@ -85,6 +84,7 @@ exec 4>&1
   while echo 'display-message -p nx-ping' && nx_block "$nx_tmux" -L "$nx_socket" wait-for {step}; do :; done
 }} 2>/dev/null | {{
   exec 3>&-
+  read -r nx_line && echo "$nx_line"
   nx_tmux -C attach-session -E -t "$nx_session" \\; display-message -p -t "$nx_pane" '{_SEAM}' \\; \\
     {capture} "$nx_pane" -S -{rows or ""} \\; {capture} "$nx_pane" -a -q \\; wait-for -S {step}-attached
   echo; echo nx-closed

@@ -12,6 +12,7 @@ ACTIVITY = '$1 == "%output" && $2 == pane { print "."; fflush() }'
 # Prints the scrollback since the last restart, and then each new line, each redraw of one, and a prompt that has no
 # newline yet. With NX_TYPED, one line of typed
 # text to a line, it leaves out their echo: a line's first appearance, and any other while a line editor is on.
+# zsh and fish repaint a line in pieces, so with NX_REPAINTS all is left out until their editor is done.
 LINES = r"""
 function plain(text) {
   gsub(/\\033\[[0-?]*[ -\/]*[@-~]/, "", text)
@@ -38,6 +39,11 @@ function is_echo(text, whole,    at, size) {
   return 0
 }
 function emit(text, whole,    count, at, redraws) {
+  if (repainting) {
+    if (!match(text, /\\033\[\?2004l/)) return 0
+    text = substr(text, RSTART); repainting = 0; next_echo = typed + 1
+    if (!whole) pending = text
+  }
   if (match(text, /.*\\033\[\?2004[hl]/)) editing = substr(text, RLENGTH, 1) == "h"
   if (is_echo(text, whole)) return 0
   count = split(text, redraws, /\\015/)
@@ -47,7 +53,7 @@ function emit(text, whole,    count, at, redraws) {
 BEGIN {
   count = split(ENVIRON["NX_TYPED"], lines, "\n")
   for (at = 1; at <= count; at++) if (squeezed(lines[at]) != "") sent[++typed] = squeezed(lines[at])
-  next_echo = 1
+  next_echo = 1; repainting = typed && ENVIRON["NX_REPAINTS"]
 }
 guard != "" {
   if ($0 != "%end" guard && $0 != "%error" guard) {

@@ -1,0 +1,170 @@
+"""The agent commands, driven by a stand-in over the test fleet."""
+
+import contextlib
+import json
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.support.agents import Ntfy, install_standin
+from tests.support.polling import eventually
+
+SAMPLES = Path(__file__).parents[3] / "shared/samples/agent-screens"
+
+
+@pytest.fixture
+def agent(nx, fleet, tmp_path):
+    """agent("n1/a") starts one and gives a function that returns the prompts it has taken."""
+
+    def start(address, *options, state="idle"):
+        install_standin(fleet, address.split("/")[0])
+        log = tmp_path / address.replace("/", "-")
+        log.touch()
+        nx("new", "--agent", "claude", "--env", f"STANDIN_LOG={log}", "--env", "STANDIN_TURN=0.05", *options, address)
+        eventually(lambda: states(nx).get(address), state)
+        return lambda: [json.loads(line)["prompt"] for line in log.read_text().splitlines()]
+
+    return start
+
+
+@pytest.fixture
+def ntfy():
+    with contextlib.closing(Ntfy()) as server:
+        yield server
+
+
+def states(nx):
+    return {f"{row['node']}/{row['name']}": row["state"] for row in nx("agents", "--json").json["agents"]}
+
+
+@pytest.mark.core
+def test_those_who_need_a_person_come_first_with_their_question(nx, fleet, tmux, agent, terminal):
+    agent("n1/working", "--prompt", "busy 100", state="busy")
+    agent("n2/resting")
+    agent("n3/asking", "--prompt", "block May I delete it?", state="blocked")
+    tmux.start("n1/plain", "echo 'Do you want to proceed?'; echo '❯ 1. Yes'; exec cat")
+    assert list(states(nx).items()) == [("n3/asking", "blocked"), ("n2/resting", "idle"), ("n1/working", "busy")]
+    assert "May I delete it?" in nx("agents").out
+    assert "Rule:   menu" in nx("agents", "--explain", "asking").out
+    assert "absent" in nx("agents", "--explain", "n1/plain").out
+    assert not (fleet.home("n3") / ".claude").exists()
+    terminal(nx, "attach", "--next").expect("May I delete it?")
+
+
+def test_hooks_mark_their_own_pane_with_the_conversation(nx, tmux, agent):
+    agent("n1/a")
+    nx("prompt", "--wait", "n1/a", "hello")
+    event, _, conversation = tmux.show("n1/a", "#{@nx_mark}").split()
+    assert (event, len(conversation)) == ("Stop", 36)
+    assert nx("agents", "--json").json["agents"][0]["seconds"] is not None
+
+
+def test_twenty_prompts_make_twenty_submissions(nx, agent):
+    taken = agent("n1/a")
+    prompts = [f"task {number}\nwith 'two' lines; $(x) {{{{ y }}}}" for number in range(20)]
+    for text in prompts:
+        nx("prompt", "n1/a", "-", stdin=text + "\n")
+    eventually(taken, prompts)
+
+
+@pytest.mark.both_engines
+def test_a_prompt_is_refused_when_typing_would_do_harm(nx, tmux, agent, recorder):
+    taken = agent("n1/asking", "--prompt", "block", state="blocked")
+    agent("n1/typed")
+    nx("send", "--no-enter", "n1/typed", "half a thou")
+    eventually(lambda: states(nx)["n1/typed"], "user-typing")
+    shell = recorder("n1/shell")
+    for name, reason in {"asking": "blocked", "typed": "is typing", "shell": "No agent"}.items():
+        assert reason in nx("prompt", f"n1/{name}", "1", code=1).err
+    assert (taken(), shell.take(), states(nx)["n1/asking"]) == (["block"], b"", "blocked")
+
+
+def test_wait_returns_when_the_turn_ends_or_needs_a_person(nx, agent):
+    agent("n1/a")
+    assert nx("prompt", "--wait", "n1/a", "busy 1.5").out == "n1/a is idle\n"
+    assert states(nx) == {"n1/a": "idle"}
+    assert "is blocked: Sure?" in nx("prompt", "--wait", "n1/a", "block Sure?", code=1).out
+    nx("wait", "n1/a", "--state", "idle", "--timeout", 0.5, code=124)
+    nx("send", "--raw", "n1/a", "1")
+    assert nx("wait", "a", "--state", "idle,over-limit").out == "n1/a is idle\n"
+    assert "not a state" in nx("wait", "a", "--state", "done", code=2).err
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the public samples are not beside this checkout")
+def test_recorded_screens_keep_their_state_through_a_real_pane(nx, fleet, tmux):
+    install_standin(fleet, "n1")
+    samples = {f"n1/s{number}": path for number, path in enumerate(sorted(SAMPLES.glob("*--claude-*")))}
+    for address, path in samples.items():
+        program = fleet.home("n1") / ".local/bin/claude"
+        tmux("n1", "new-session", "-d", "-x", 250, "-y", 70, "-s", address[3:], program, f"replay {path}")
+    eventually(lambda: states(nx), {address: path.name.split("--")[0] for address, path in samples.items()})
+
+
+def test_the_users_rules_add_an_agent_and_a_fault_in_them_is_named(nx, fleet, tmux, tmp_path):
+    own = nx.with_env(XDG_CONFIG_HOME=tmp_path)
+    (tmp_path / "nexus").mkdir()
+    rules = tmp_path / "nexus/agents.yml"
+    rules.write_text(
+        "agents:\n  kit:\n    process: '^cat$'\n    rules: [{name: asks, state: blocked, where: dialog, match: 'OK'}]\n"
+    )
+    tmux.start("local/k", "echo OK; exec cat")
+    eventually(lambda: states(own), {"local/k": "blocked"})
+    rules.write_text("agents:\n  kit:\n    proces: x\n")
+    assert "agents.yml" in own("agents", code=2).err
+
+
+def test_the_playbooks_see_and_prompt_agents(agent, playbook):
+    taken = agent("n1/a")
+    assert playbook("agents", nexus_on="n1")["n1"]["agents"][0]["state"] == "idle"
+    playbook("prompt", "--check", nexus_on="n1", nexus_name="a", nexus_text="never")
+    assert playbook("prompt", nexus_on="n1", nexus_name="a", nexus_text="go")["n1"]["changed"]
+    assert taken() == ["go"]
+
+
+def test_the_dashboard_titles_show_the_state(nx, tmux, agent, terminal):
+    agent("n1/a", "--prompt", "block", state="blocked")
+    terminal(nx, "dash").expect("[blocked]")
+
+
+def test_watch_reports_each_event_once_and_keeps_the_screen_out_of_notifications(nx, agent, stream, gate, ntfy):
+    agent("n1/a")
+    watch = stream("watch", "--json", "--for", "loss=nan", "--notify", ntfy.url)
+    watch.await_note("Watching")
+    go = gate()
+    nx("new", "n2/job", f"echo secret loss=nan; {go}; exit 3")
+    watch.await_line("matched")
+    go.open()
+    nx("prompt", "n1/a", "block Is the secret safe?")
+    eventually(lambda: ntfy.about("blocked") and ntfy.about("exited 3"))
+    nx("gc")
+    eventually(lambda: ntfy.about("removed"))
+    assert watch.interrupt() == 130
+    events = [json.loads(line) for line in watch.lines]
+    assert [each["event"] for each in events if each["name"] == "job"] == ["started", "matched", "exited", "removed"]
+    assert [each["content"] for each in events if each.get("state") == "blocked"] == ["Is the secret safe?"]
+    assert sorted(each["message"] for each in ntfy.received if each["priority"]) == [
+        "n1/a is blocked",
+        "n2/job exited 3",
+    ]
+    assert (len(ntfy.received), ntfy.about("secret")) == (len(events), [])
+
+
+def test_watch_sends_content_on_request_and_reports_silence(nx, stream, ntfy):
+    watch = stream("watch", "--on", "n1", "--for", "ERROR", "--quiet", 0.5, "--content", "--notify", ntfy.url)
+    watch.await_note("Watching")
+    nx("new", "n1/job", "echo ERROR 42; cat")
+    eventually(lambda: ntfy.about("ERROR 42") and ntfy.about("quiet"))
+
+
+def test_watch_reports_a_node_that_is_lost_and_comes_back(nx, fleet, stream):
+    fleet.alias("flaky", fleet.ports["n1"])
+    fleet.configure(["flaky"])
+    watch = stream("watch", "--on", "flaky")
+    watch.await_note("Watching")
+    fleet.alias("flaky", 1)
+    watch.signal_ssh(signal.SIGKILL)
+    watch.await_line("flaky is unreachable: connection refused")
+    fleet.alias("flaky", fleet.ports["n1"])
+    watch.await_line("flaky is back")
+    assert len(watch.lines) == 2
