@@ -19,10 +19,10 @@ def main() -> None:
         if status is None:
             from nx import cli
 
-            sys.exit(cli.run(argv))
+            status = cli.run(argv)
     except KeyboardInterrupt:
         status = 130
-    os._exit(status)
+    os._exit(status)  # all is flushed, and tearing the interpreter down would delay a `wait` by 30 ms
 
 
 def _in_controller(argv: list[str]) -> int | None:

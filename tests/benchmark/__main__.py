@@ -12,6 +12,7 @@ from importlib.metadata import version
 
 from tests.benchmark import suites
 from tests.benchmark.bench import Bench
+from tests.benchmark.relay import delay_every_node
 from tests.support.fleet import MAX_NODES, numbered, running
 
 
@@ -21,6 +22,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--nodes", type=int, default=16)
     parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--delay", type=int, default=0, metavar="MS", help="add this much to each round trip")
     args = parser.parse_args()
     if unknown := set(args.suites) - set(known):
         parser.error(f"no suite {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
@@ -29,9 +31,11 @@ def main() -> None:
 
     # Every tool goes through the same ssh shim and the same warm masters.
     with running(numbered(args.nodes), multiplex=True) as fleet:
+        if args.delay:
+            delay_every_node(fleet, args.delay / 1000)
         tmux = subprocess.check_output([fleet.tmux, "-V"], text=True).strip()
         print(f"{args.nodes} nodes, {os.cpu_count()} cores, {tmux}, ansible-core {version('ansible-core')}")
-        print(f"Medians of {args.rounds} interleaved rounds")
+        print(f"Medians of {args.rounds} interleaved rounds, {args.delay} ms of added delay")
         for name in args.suites or known:
             importlib.import_module(f"{suites.__name__}.{name}").run(Bench(fleet, args.rounds))
             fleet.kill_tmux_servers()

@@ -1,17 +1,23 @@
 """What a suite measures with."""
 
 import random
+import re
 import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from tests.support.fleet import Fleet
+from tests.support.client import Nx
+from tests.support.fleet import SCRIPTS, Fleet
 from tests.support.panes import Tmux
 
 WARM_UP_ROUNDS = 2
+
+
+def resident_megabytes(pid: int) -> float:
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,8 @@ class Rival:
     expect: str = ""
     times: int = 1
     env: dict[str, str] = field(default_factory=dict)
+    before: Callable[[], None] | None = None  # not timed
+    slow: bool = False  # takes seconds, so it runs in every fourth round only
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,20 @@ class Bench:
     def tmux(self) -> Tmux:
         return Tmux(self.fleet)
 
+    @property
+    def nx(self) -> Nx:
+        return Nx(SCRIPTS / "nx", self.fleet.env, self.fleet.home())
+
+    def everywhere(self, command: str) -> list[str]:
+        """A shell loop of parallel ssh."""
+        return ["sh", "-c", 'for node; do ssh "$node" "$0" & done; wait', command, *self.nodes]
+
+    def ssh_master(self, node: str) -> int:
+        said = subprocess.run(
+            ["ssh", "-O", "check", node], env=self.fleet.env, capture_output=True, text=True, timeout=1
+        )
+        return int(re.findall(r"pid=(\d+)", said.stderr)[0])
+
     def populate(self, per_node: int = 3) -> None:
         """Start sessions named NODE-job1 and so on."""
         for node in self.nodes:
@@ -49,10 +71,13 @@ class Bench:
         present = [rival for rival in rivals if shutil.which(rival.argv[0], path=self.fleet.env["PATH"])]
         samples: dict[str, list[float]] = {rival.label: [] for rival in present}
         order = random.Random(0)
-        for _ in range(WARM_UP_ROUNDS + self.rounds):
+        for number in range(-WARM_UP_ROUNDS, self.rounds):
             for rival in order.sample(present, len(present)):
-                samples[rival.label].append(self._time(rival))
-        medians = {label: statistics.median(times[WARM_UP_ROUNDS:]) for label, times in samples.items()}
+                if not rival.slow or number % 4 == 0:
+                    elapsed = self._time(rival)
+                    if number >= 0:
+                        samples[rival.label].append(elapsed)
+        medians = {label: statistics.median(times) for label, times in samples.items()}
         print(f"\n{title}")
         for rival in rivals:
             median = medians.get(rival.label)
@@ -63,6 +88,8 @@ class Bench:
         return medians
 
     def _time(self, rival: Rival) -> float:
+        if rival.before:
+            rival.before()
         place = {"env": self.fleet.env | rival.env, "cwd": self.fleet.home(), "stdin": subprocess.DEVNULL}
         started = time.perf_counter()
         done = subprocess.run(rival.argv, capture_output=True, text=True, **place)

@@ -8,12 +8,11 @@ TMUX = "tmux -L nexus list-sessions"
 def run(bench: Bench) -> None:
     bench.populate()
     hosts = ",".join(bench.nodes)
-    loop = f'for node; do ssh "$node" {TMUX} & done; wait'
     everything = {"expect": "-job", "times": 3 * len(bench.nodes)}
     nx_list = Rival("nx list", ["nx", "list"], **everything)
     bench.compare(
         "List every node, 3 sessions each",
-        Rival("parallel ssh loop", ["sh", "-c", loop, "sh", *bench.nodes], **everything),
+        Rival("parallel ssh loop", bench.everywhere(TMUX), **everything),
         Rival("pdsh", ["pdsh", "-R", "ssh", "-w", hosts, TMUX], **everything),
         Rival("clush", ["clush", "-w", hosts, TMUX], **everything),
         nx_list,

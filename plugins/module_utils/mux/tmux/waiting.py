@@ -77,7 +77,9 @@ def _match(typed: str | None) -> str:
     # A terminal that reads lines and has its echo off, as for a password, shows no echo.
     silent = """stty -a <"$(nx_tmux display-message -p -t "$nx_pane" '#{pane_tty}')" | tr '\\n' ' ' |
   grep -Eq ' icanon .* -echo ' && NX_TYPED=
-case $(nx_tmux display-message -p -t "$nx_pane" '#{pane_current_command}') in zsh | fish) export NX_REPAINTS=1 ;; esac"""
+case $(nx_tmux display-message -p -t "$nx_pane" '#{pane_current_command}') in
+  zsh | fish) export NX_REPAINTS=1 ;;
+esac"""
     echo = f"export NX_TYPED={quote(typed[:50_000])}\n{silent}\n" if typed else ""
     return f"""{echo}{stream} | nx_awk -v pane="$nx_pane" {quote(matching.LINES)} | {{
   if nx_line=$(nx_grep -m 1); then printf 'matched %s\\n' "$nx_line"; else {_AFTERWARDS}; fi

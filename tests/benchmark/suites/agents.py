@@ -1,0 +1,79 @@
+"""Three stand-in agents on each node: listing them, hearing of a change, and watching them rest."""
+
+import asyncio
+import contextlib
+import os
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import mcp
+
+from tests.benchmark.bench import Bench, Rival
+from tests.support.agents import Ntfy, install_standin
+from tests.support.polling import eventually
+from tests.support.streams import Stream
+
+IDLE_SECONDS = 20
+
+
+def run(bench: Bench) -> None:
+    for node in bench.nodes:
+        install_standin(bench.fleet, node)
+    for name in "abc":
+        bench.nx("new", "--on", "all:!local", "--agent", "claude", name)
+    count = 3 * len(bench.nodes)
+    eventually(lambda: bench.nx("agents").out.count("idle"), count, timeout=60)
+    bench.compare(
+        f"{count} agents", Rival("nx list", ["nx", "list"]), Rival("nx agents", ["nx", "agents"], "idle", count)
+    )
+    asyncio.run(_through_mcp(bench))
+    with (
+        contextlib.closing(Ntfy()) as ntfy,
+        contextlib.closing(Stream(bench.nx, "watch", "--notify", ntfy.url)) as watch,
+    ):
+        watch.await_note("Watching", timeout=60)
+        time.sleep(5)  # past its start
+        ours, machine = _own_seconds(watch.process.pid), _machine_seconds()
+        time.sleep(IDLE_SECONDS)
+        ours, machine = _own_seconds(watch.process.pid) - ours, _machine_seconds() - machine
+        print(f"\nAn idle watch: {ours / IDLE_SECONDS:.1%} of a core; with all its nodes, {machine / IDLE_SECONDS:.1%}")
+        delays = []
+        for node in bench.nodes[: bench.rounds]:
+            bench.tmux(node, "send-keys", "-t", "=a:", "-l", "block")
+            time.sleep(0.2 + len(delays) % 5 * 0.2)  # at every phase of the node's looks
+            started = time.time()
+            bench.tmux(node, "send-keys", "-t", "=a:", "Enter")
+            delays.append(eventually(lambda node=node: ntfy.about(f"{node}/a is blocked"))[0]["at"] - started)
+        print(
+            f"From Enter to a notification of the block: median {statistics.median(delays):.2f} s, slowest {max(delays):.2f} s"
+        )
+
+
+async def _through_mcp(bench: Bench) -> None:
+    print("\nThrough MCP")
+    server = mcp.StdioServerParameters(command=str(bench.nx.path), args=["mcp", "--allow-write"], env=bench.fleet.env)
+    calls = {"list": {}, "agents": {}, "grep": {"pattern": "x"}, "capture": {"name": "n1/a"}}
+    calls |= {"send": {"name": "n1/c", "keys": ["C-u"]}, "run": {"command": "true", "on": "n1"}}
+    async with mcp.Client(server) as client:
+        for tool, arguments in calls.items():
+            times = []
+            for _ in range(bench.rounds):
+                started = time.perf_counter()
+                if (result := await client.call_tool(tool, arguments)).is_error:
+                    raise SystemExit(f"{tool} failed: {result.content}")
+                times.append(time.perf_counter() - started)
+            print(f"  {tool:<32}{statistics.median(times) * 1000:8.1f} ms")
+
+
+def _own_seconds(pid: int) -> float:
+    """Of nx and its ssh clients."""
+    children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True, text=True).stdout.split()
+    tasks = [task for each in (pid, *children) for task in Path(f"/proc/{each}/task").iterdir()]
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
+def _machine_seconds() -> float:
+    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
