@@ -12,7 +12,7 @@
         argv: "{{ nexus_argv | default([]) }}"
         directory: "{{ nexus_directory | default('') | string }}"
         environment: "{{ nexus_environment | default({}, true) }}"
-        node_environment: "{{ nexus_node_environment | default({}) }}"
+        node_environment: "{{ nexus_node_environment if nexus_node_environment is defined else ansible_play_hosts_all | nexus.fleet.ranks }}"
         log: "{{ nexus_log | default('') | string }}"
         auto_reap: "{{ nexus_auto_reap | default(false) }}"
         await_follower: "{{ nexus_await_follower | default(false) }}"

@@ -25,6 +25,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_engines: runs on the warm controller and on ansible-runner")
     config.addinivalue_line("markers", "core: the short subset for other versions of tmux and ansible-core")
+    config.addinivalue_line("markers", "tooling: needs the tools of the development environment")
 
 
 def pytest_generate_tests(metafunc):

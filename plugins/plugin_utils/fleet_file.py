@@ -1,5 +1,6 @@
 """fleet.toml: the fleet, and the user's settings."""
 
+import codecs
 import difflib
 import math
 import os
@@ -73,6 +74,15 @@ def check_node_name(name: str) -> str:
     if not _NODE_NAME.fullmatch(name) or name in ("all", "ungrouped"):
         raise Invalid(f"'{name}' cannot be a node's name. Use a host name or an ssh alias.")
     return name
+
+
+def check_inventory(path: Path) -> str:
+    """Ansible's INI reader would take a byte order mark for a part of the first host's name."""
+    if path.is_file() and path.suffix not in (".yml", ".yaml", ".json", ".toml"):
+        with path.open("rb") as file:
+            if file.read(3) == codecs.BOM_UTF8:
+                raise Invalid(f"{path} begins with a byte order mark, which Ansible misreads. Save it without one.")
+    return str(path)
 
 
 def _fleet(data: dict[str, Any], folder: Path) -> FleetFile:
@@ -162,7 +172,7 @@ def _host(name: str, table: Any) -> dict[str, Any]:
 def _source(text: str, folder: Path) -> str:
     path = folder / os.path.expanduser(os.path.expandvars(text))  # noqa: PTH111 - an unknown ~user must not raise
     if path.exists() and text:
-        return str(path)
+        return check_inventory(path)
     if "," in text:
         return text
     raise Invalid(f"the inventory {path} does not exist.")

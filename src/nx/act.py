@@ -68,15 +68,6 @@ def act(
     return acted
 
 
-def kill(
-    fleet: Fleet, addresses: Sequence[Address], errors: Sequence[NexusError] = (), grace: float | None = None
-) -> Acted:
-    """To the module a session that is not there is fine. To a person who named it, it is an error."""
-    acted = act(fleet, "kill", addresses, errors, grace=grace)
-    acted.errors += explain_missing(fleet, acted.skipped)
-    return acted
-
-
 def explain_missing(fleet: Fleet, addresses: Sequence[Address]) -> list[NexusError]:
     """The errors, with near names. Those cost a play, which is why only a failure pays for it."""
     if not addresses:

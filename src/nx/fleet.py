@@ -117,7 +117,7 @@ class Fleet:
 def _located(source: str) -> str:
     path = Path(os.path.expanduser(source)).absolute()  # noqa: PTH111 - an unknown ~user must not raise
     if path == fleet_file.default_path() or os.path.exists(path):  # noqa: PTH110 - nor must a long host list
-        return str(path)
+        return fleet_file.check_inventory(path)
     if "," in source:
         return source
     raise Invalid(f"The inventory {source} does not exist. For a list of hosts, end it with a comma: -i {source},")

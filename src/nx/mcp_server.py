@@ -14,11 +14,12 @@ from pydantic import Field
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition, Launch
 from nx import reading, running, searching, starting, waiting
-from nx.act import Acted, act, kill
+from nx.act import Acted, act
 from nx.address import Address
 from nx.agents import agent_launch, survey_agents
 from nx.fleet import Fleet
 from nx.listing import survey
+from nx.removing import kill
 from nx.resolve import resolve
 
 MAX_LINES = 2000  # of an answer, which goes into a model's context

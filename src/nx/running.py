@@ -9,12 +9,12 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid,
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch, Waited
 from ansible_collections.nexus.fleet.plugins.module_utils.streaming import Exited
 from nx import starting
-from nx.act import act
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.live.follow import Sink, follow
 from nx.live.link import links
 from nx.live.wait import PATIENCE_SECONDS
+from nx.removing import reap
 from nx.waiting import Waits
 
 
@@ -45,7 +45,7 @@ def run(
     waits = Waits.collect([(address, results[address]) for address in addresses], started.errors, first_only=False)
     if not keep:
         clean = [address for address, result in waits.done.items() if result["exit_code"] == 0]
-        act(fleet, "gc", clean, succeeded=True)  # one that stays is no failure of the job's
+        reap(fleet, clean, succeeded=True)  # one that stays is no failure of the job's
     return waits
 
 

@@ -9,6 +9,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid,
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.text import usable_name
 from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
+from ansible_collections.nexus.fleet.plugins.plugin_utils.ranks import ranks
 from nx.act import Acted, act
 from nx.address import Address
 from nx.fleet import Fleet
@@ -33,10 +34,10 @@ def name_after_directory(directory: str | None) -> str:
 def start(fleet: Fleet, address: Address, on: str | None, launch: Launch, **variables: Any) -> Acted:
     if on and address.node:
         raise Invalid("Name the node either with --on or as NODE/NAME, not both.")
-    nodes, errors, ranks = _broadcast(fleet, on) if on else ([address.node or fleet.config.default_node], [], None)
+    nodes, errors, ranked = _broadcast(fleet, on) if on else ([address.node or fleet.config.default_node], [], {})
     addresses = [Address(node, address.name, address.mux) for node in nodes]
     given = {name: value for name, value in vars(launch).items() if value}
-    acted = act(fleet, "new", addresses, errors, node_environment=ranks, **{**given, **variables})
+    acted = act(fleet, "new", addresses, errors, node_environment=ranked, **{**given, **variables})
     acted.errors += [NexusError(f"Session '{each.name}' already exists on {each.node}.") for each in acted.skipped]
     acted.errors = [_with_home_hint(error, launch.directory) for error in acted.errors]
     return acted
@@ -50,10 +51,7 @@ def _broadcast(fleet: Fleet, pattern: str) -> tuple[list[str], list[NexusError],
         listing = survey(fleet, fleet.nodes_to_change(pattern))
         nodes = listing.distinct_nodes()
         failed = {node: node_error(node, listing.answers[node]) for node in listing.silent}
-    ranks = {
-        node: {"NX_NODE": node, "NX_RANK": str(rank), "NX_COUNT": str(len(nodes))} for rank, node in enumerate(nodes)
-    }
-    return [node for node in nodes if node not in failed], list(failed.values()), ranks
+    return [node for node in nodes if node not in failed], list(failed.values()), ranks(nodes)
 
 
 def _variable(given: str) -> tuple[str, str]:

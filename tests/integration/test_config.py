@@ -114,3 +114,12 @@ def test_vaulted_host_variables_hold(nx, tmux, tmp_path):
     Program(SCRIPTS / "ansible-vault", client.env, tmp_path)("encrypt", "host_vars/box.yml")
     tmux.start("n3/api")
     assert list(client.sessions("-i", tmp_path / "hosts.ini")) == ["box/api"]
+
+
+@pytest.mark.parametrize("first_line", ["n1", "[web]\r\nn1"])
+def test_an_ini_inventory_with_a_byte_order_mark_is_refused_and_not_misread(nx, fleet, tmp_path, first_line):
+    hosts = tmp_path / "hosts"
+    hosts.write_text(f"{first_line}\r\n", encoding="utf-8-sig")
+    fleet.configure([], f'inventory = "{hosts}"')
+    for options in ([], ["-i", hosts]):
+        assert "byte order mark" in nx("list", *options, code=2).err

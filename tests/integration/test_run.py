@@ -92,3 +92,8 @@ def test_two_names_for_one_account_get_a_broadcast_once(nx, fleet, recorder):
     nx("send", "--yes", "*/r", "once")
     assert typed.take() == b"once\r"
     assert nx("run", "--on", "all", "--", "echo $NX_COUNT").out == "1\n"
+
+
+def test_the_playbook_gives_each_session_its_rank_too(nx, playbook):
+    playbook("new", nexus_on="n2,n3", nexus_name="j", nexus_command="echo $NX_NODE $NX_RANK $NX_COUNT")
+    assert nx("logs", "-f", "n3/j").out == "n3 1 2\n"

@@ -3,9 +3,10 @@ import click
 from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
 from nx import options, output
-from nx.act import Acted, act
+from nx.act import Acted
 from nx.fleet import Fleet
 from nx.listing import survey
+from nx.removing import reap
 from nx.resolve import Resolved, resolve
 
 
@@ -51,7 +52,7 @@ def command(
     if entries and asking and not fleet.terminal.confirm(f"Reap {output.count(len(entries), 'exited session')}?"):
         entries = []
     addresses = [entry.address for entry in entries]
-    acted = act(fleet, "gc", addresses, resolved.errors, succeeded=succeeded, older_than=f"{older_than:f}")
+    acted = reap(fleet, addresses, resolved.errors, succeeded=succeeded, older_than=f"{older_than:f}")
     for address in acted.skipped:
         output.note(f"Left {address}: it has changed since it was listed.")
     return acted.report("Reaped {}", as_json)

@@ -1,6 +1,6 @@
 from nx import options
-from nx.act import kill
 from nx.fleet import Fleet
+from nx.removing import kill
 from nx.resolve import resolve_to_change
 
 

@@ -46,9 +46,7 @@ def run(bench: Bench) -> None:
             started = time.time()
             bench.tmux(node, "send-keys", "-t", "=a:", "Enter")
             delays.append(eventually(lambda node=node: ntfy.about(f"{node}/a is blocked"))[0]["at"] - started)
-        print(
-            f"From Enter to a notification of the block: median {statistics.median(delays):.2f} s, slowest {max(delays):.2f} s"
-        )
+        print(f"A block is notified after {statistics.median(delays):.2f} s (median), {max(delays):.2f} s (slowest)")
 
 
 async def _through_mcp(bench: Bench) -> None:

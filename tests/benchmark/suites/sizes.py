@@ -9,10 +9,9 @@ PEAK = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=-
 
 
 def run(bench: Bench) -> None:
-    started = 0
-    for count in (3, 30, 300):
-        for started in range(started + 1, count + 1):
-            bench.tmux.start(f"n1/s{started}", "exec cat")
+    for before, count in ((0, 3), (3, 30), (30, 300)):
+        for number in range(before + 1, count + 1):
+            bench.tmux.start(f"n1/s{number}", "exec cat")
         floor = Rival("bare ssh", ["ssh", "n1", "tmux -L nexus list-panes -a"])
         _measure(bench, f"List {count} sessions of one node", floor, ["list", "--on", "n1"], f"s{count} ")
     bench.fleet.kill_tmux_servers()

@@ -1,0 +1,86 @@
+"""The examples of the README and the docs."""
+
+import re
+import shlex
+import sys
+import tomllib
+from pathlib import Path
+
+import click
+import pytest
+import yaml
+
+from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
+from nx.cli import COMMANDS, nx
+from nx.fleet import Fleet
+from nx.terminal import Terminal
+from tests.support.agents import install_standin
+from tests.support.client import Program
+from tests.support.fleet import program, write_script
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("roles/*/README.md"))]
+
+
+def blocks(page, language):
+    return [body for _, body in re.findall(rf"(?ms)^( *)```{language}\n(.*?)^\1```", page.read_text())]
+
+
+def pages_with(language):
+    return [pytest.param(page, id=str(page.relative_to(ROOT))) for page in PAGES if blocks(page, language)]
+
+
+@pytest.fixture
+def home(fleet, tmp_path):
+    """The fleet of the examples, and a directory with its inventory."""
+    for name, node in {"dev-server": "n1", "gpu1": "n2", "gpu2": "n3"}.items():
+        fleet.alias(name, fleet.ports[node])
+    fleet.configure(["local", "dev-server", "gpu1", "gpu2"], '[groups]\ngpu = ["gpu1", "gpu2"]')
+    (tmp_path / "hosts.ini").write_text("dev-server\n[gpu]\ngpu1\ngpu2\n")
+    install_standin(fleet, "n1")
+    python = write_script(fleet.home("n1") / ".local/bin/python3", f'exec {sys.executable} "$@"')
+    yield tmp_path
+    python.unlink()
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
+def test_the_shell_examples_run(nx, home, page):
+    shell = Program(Path(program("bash")), nx.env, home)
+    assert shell("-e", "-c", "\n".join(blocks(page, "sh")), timeout=120).out
+
+
+@pytest.mark.parametrize("page", pages_with("toml"))
+def test_the_toml_examples_are_configurations(page):
+    for text in blocks(page, "toml"):
+        data = tomllib.loads(text)
+        nodes = "" if "nodes" in data else f"nodes = {list(data.get('hosts', ()))}\n"
+        assert fleet_file.parse(nodes + text, page).nodes
+
+
+@pytest.mark.parametrize("page", pages_with("yaml"))
+def test_the_yaml_examples_load(page):
+    assert all(yaml.safe_load(text) for text in blocks(page, "yaml"))
+
+
+def test_the_example_play_runs(playbook, home):
+    (home / "play.yml").write_text(blocks(ROOT / "docs/ansible.md", "yaml")[0])
+    assert "changed=1" in playbook.run(home / "play.yml", "-i", home / "hosts.ini").out
+
+
+def test_every_nx_line_of_the_docs_and_the_help_is_understood():
+    texts = [text for page in PAGES for text in blocks(page, "(?:sh|console)")]
+    texts += [nx.get_command(None, name).help for name in COMMANDS]
+    lines = [line for text in texts for line in re.findall(r"(?m)^[ $]*(?:\./)?nx (.*)", text)]
+    assert len(lines) > 50
+    for line in lines:
+        words = shlex.split(re.split(r" [|>] ", line)[0], comments=True)
+        command, context = nx, None
+        while isinstance(command, click.Group):
+            context = command.make_context("nx", list(words), parent=context, obj=Fleet(None, Terminal()))
+            _, command, words = command.resolve_command(context, [*context._protected_args, *context.args])
+        command.make_context("nx", words, parent=context)
+
+
+def test_every_link_leads_to_a_file():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text())]
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
