@@ -32,7 +32,9 @@ def test_odd_text_arrives_unchanged_and_is_read_back_exactly(nx, here, fleet, tm
     assert nx("logs", here / "api").out.splitlines() == [*map(str, range(1, 301)), *shown]
     nx("send", here / "api", "--", *TYPED)
     nx("send", "--raw", here / "api", "C-c", "Up", "M-x")
-    eventually(typed.read_bytes, " ".join(TYPED).encode() + b"\r\x03\x1b[A\x1bx")
+    # A terminal may get a line break as a carriage return.
+    expected = " ".join(TYPED).replace("\n", "\r").encode()
+    eventually(lambda: typed.read_bytes().replace(b"\n", b"\r"), expected + b"\r\x03\x1b[A\x1bx")
     assert [*tmp_path.rglob("ran"), *fleet.home(here.node).glob("ran"), *fleet.root.glob("tmp/tmp.*")] == []
 
 

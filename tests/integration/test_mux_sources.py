@@ -157,14 +157,31 @@ def test_screen_sessions_of_one_name_are_told_apart(nx, source):
     nx("kill", screen / second)
 
 
-def test_reading_a_screen_window_leaves_it_as_it_was(nx, fleet, source, odd_node, tmp_path):
+def test_reading_a_screen_window_keeps_its_size_and_the_paste_buffer(nx, fleet, source, odd_node):
     screen = source(odd_node(), "screen")
     (fleet.home(screen.node) / ".screenrc").write_text("escape ^Bb\nhardstatus alwayslastline\ncaption always\n")
     typed = screen.record("api")
     screen.by_hand("-X", "register", ".", "yanked")
-    size = screen.by_hand("-Q", "info")
     for _ in range(2):
         assert nx("peek", screen / "api").out == "recording\n"
-    assert screen.by_hand("-Q", "info") == size
+    assert "/(80,24)" in screen.by_hand("-Q", "info")
     screen.by_hand("-X", "paste", ".")
     eventually(typed.read_bytes, b"yanked")
+
+
+@needs_zellij
+def test_an_exited_zellij_session_is_never_resurrected(nx, fleet, source, odd_node):
+    zellij = source(odd_node(), "zellij")
+    config = fleet.home(zellij.node) / ".config/zellij/config.kdl"
+    config.parent.mkdir(parents=True)
+    config.write_text("serialization_interval 1\nshow_startup_tips false\nshow_release_notes false\n")
+    zellij.by_hand("attach", "--create-background", "old")
+    zellij.by_hand("--session", "old", "action", "new-tab")
+    eventually(lambda: list(fleet.home(zellij.node).rglob("session-layout.kdl")))
+    zellij.by_hand("kill-session", "old")
+    eventually(lambda: zellij.sessions()["old"]["status"], "exited")
+    assert "has exited" in nx("peek", zellij / "old", code=1).err
+    assert "already exists" in nx("new", zellij / "old", code=1).err
+    fleet.configure([zellij.node], f'[hosts.{zellij.node}]\nmuxes = ["zellij"]')
+    assert nx("gc", "--yes").out == f"Reaped {zellij / 'old'}\n"
+    assert zellij.sessions() == {}

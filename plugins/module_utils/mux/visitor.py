@@ -24,4 +24,4 @@ export nx_program nx_session nx_scratch nx_rows nx_columns
 SHELL=/bin/sh TERM=xterm script -qfc {quote(command)} /dev/null <&7 >"$nx_scratch/drawn" 2>&1 &
 nx_visitor=$!
 trap 'nx_leaving=$?; {{ nx_end $nx_visitor; wait $nx_visitor; }} 2>/dev/null; exit $nx_leaving' EXIT
-nx_shows() {{ LC_ALL=C grep -aq "$@" "$nx_scratch/drawn"; }}"""
+nx_shows() {{ LC_ALL=C grep -aq -e "$1" "$nx_scratch/drawn"; }}"""

@@ -16,9 +16,10 @@ HISTORY_LINES = 100_000
 MAX_NAME = 60  # its socket's name, with a process id and a query's suffix, must fit screen's 80
 
 # `stuff` would expand $, ^ and \, and drops what does not fit its buffer. A register is pasted as it is, and a paste
-# of two works on a copy, so that the text can be forgotten at once. The query returns when screen has read the file.
-_PASTE = r"""nx_screen -X readreg '\375' "$nx_scratch/typed" &&
-nx_screen -X eval 'register \374 ""' 'paste \375\374' 'register \375 ""' && nx_screen -Q number"""
+# of two works on a copy, so that the text can be forgotten at once. The hardcopy is the sign that screen has read it.
+_PASTE = r"""nx_screen -X eval "readreg \375 '$nx_scratch/typed'" 'register \374 ""' 'paste \375\374' \
+  'register \375 ""' "hardcopy '$nx_scratch/done'" || return
+nx_await test -e "$nx_scratch/done" || { echo 'it did not take the text'; return 1; }"""
 
 
 class Screen(Multiplexer):
@@ -55,4 +56,4 @@ class Screen(Multiplexer):
 
     def _type(self, name: str, typed: bytes) -> Plan[None]:
         octal = "".join(f"\\{byte:03o}" for byte in typed)
-        return self._program.on(name, f"printf '{octal}' >\"$nx_scratch/typed\" &&\n{_PASTE}", changes=True, seconds=8)
+        return self._program.on(name, f"printf '{octal}' >\"$nx_scratch/typed\" &&\n{_PASTE}", changes=True, seconds=10)

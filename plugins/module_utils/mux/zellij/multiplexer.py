@@ -43,7 +43,7 @@ _FOCUS = f"""{_RUNNING}
 nx_rows=$(nx_note "$nx_session" display_area_rows); nx_columns=$(nx_note "$nx_session" display_area_columns)
 : "${{nx_rows:=50}}" "${{nx_columns:=200}}"
 {visit('"$nx_program" attach "$nx_session" options --on-force-close detach')}
-nx_focused() {{ nx_shows -e '\\[1;1H' && nx_clients=$(nx_action list-clients | grep '^[0-9]'); }}
+nx_focused() {{ nx_shows '\\[1;1H' && nx_clients=$(nx_action list-clients | grep '^[0-9]'); }}
 nx_await nx_focused || {{ echo 'it took no client'; return 1; }}
 if printf '%s\\n' "$nx_clients" | grep -q '^[0-9]* *plugin_'; then
   echo "One of zellij's own panes, such as a tip, has the focus. Attach and close it"; return {REFUSED}
@@ -106,8 +106,8 @@ nx_await nx_gone >/dev/null 2>&1"""
 
     def _write(self, name: str, pieces: Sequence[bytes]) -> Plan[None]:
         writes = [f"nx_action write {' '.join(map(str, piece))} || return" for piece in pieces]
-        # The last question is answered after the writes, so that the client does not leave before them.
-        script = "\n".join([_FOCUS, *writes, "nx_action list-clients"])
+        # The last question keeps the client until the writes are through. They may have ended the session.
+        script = "\n".join([_FOCUS, *writes, "nx_action list-clients", "return 0"])
         return self._program.on(name, script, changes=True, seconds=10 + len(pieces) / 5)
 
 
