@@ -43,16 +43,19 @@ class Programs:
         found = [each for each in self._trees.under(pane_pid) if not each.line.startswith(f"/bin/sh -c {MARK}")]
         return found[0] if found else None
 
-    def typed(self, pane_pid: int) -> list[Process]:
+    def typed(self, pane_pid: int, is_login_shell: bool) -> list[Process]:
         """The job that a shell in the pane has put in the foreground: one process, or those of a pipeline."""
         own, root = self.own(pane_pid), self._standing.get(pane_pid)
         if not own or not root or root.foreground in (own.pid, root.group):
             return []
-        job = {pid for pid, standing in self._standing.items() if standing.group == root.foreground}
+        processes = {each.pid: each for each in self._trees.under(pane_pid) if each.pid in self._standing}
+        group = {pid: self._standing[pid].parent for pid in processes if self._standing[pid].group == root.foreground}
+        # A program such as sudo also gives the terminal to its child, but nobody typed that.
         return [
-            each
-            for each in self._trees.under(pane_pid)
-            if each.pid in job and self._standing[each.pid].parent not in job
+            processes[pid]
+            for pid, parent in group.items()
+            if parent in processes and parent not in group
+            if is_login_shell or is_shell(processes[parent].line.split())
         ]
 
 

@@ -1,0 +1,20 @@
+---
+- name: Apply a workspace
+  hosts: "{{ nexus_on | default('all', true) }}"
+  gather_facts: false
+  tasks:
+    - name: Apply a workspace
+      nexus.fleet.workspace:
+        src: "{{ nexus_file | default('') | string }}"
+        variable: nexus_workspace
+        label: "{{ nexus_label | default('') | string }}"
+        directory: "{{ nexus_directory | default('') | string }}"
+        nodes: "{{ [nexus_on | default('', true)] | flatten | join(',') }}"
+        default_nodes: "{{ nexus_default_node | default('') | string }}"
+        prune: "{{ nexus_prune | default(false, true) }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

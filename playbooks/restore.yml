@@ -1,0 +1,20 @@
+---
+- name: Restore a snapshot
+  hosts: "{{ nexus_on | default('all', true) }}"
+  gather_facts: false
+  tasks:
+    - name: Restore a snapshot
+      nexus.fleet.workspace:
+        kind: snapshot
+        src: "{{ nexus_file | default('') | string }}"
+        variable: nexus_snapshot
+        only_nodes: "{{ nexus_nodes | default([], true) }}"
+        only_sessions: "{{ nexus_sessions | default([], true) }}"
+        to: "{{ nexus_to | default('') | string }}"
+        progress: "{{ nexus_progress | default('') | string }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      register: nexus_outcome
+
+    - name: Report
+      ansible.builtin.include_tasks: tasks/report.yml
+      tags: report

@@ -1,0 +1,20 @@
+---
+- name: Take a snapshot
+  hosts: "{{ nexus_on | default('all', true) }}"
+  gather_facts: false
+  tasks:
+    # A node that gives no answer keeps its sessions from the earlier snapshot.
+    - name: Describe the sessions  # noqa: ignore-errors
+      nexus.fleet.workspace_info:
+        secrets: "{{ nexus_file | default('') | length > 0 }}"
+        scrollback: "{{ nexus_scrollback | default(false, true) }}"
+      run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      no_log: "{{ nexus_file | default('') | length > 0 and not nexus_show_secrets | default(false) | bool }}"
+      ignore_errors: true
+      ignore_unreachable: true
+      register: nexus_found
+
+    # nx skips this, and saves the answers itself with the same code.
+    - name: Save and report
+      ansible.builtin.include_tasks: tasks/save_snapshot.yml
+      tags: report

@@ -1,0 +1,125 @@
+"""The controller reads the workspace or the snapshot once, and gives each host its share."""
+
+import functools
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.loader import lookup_loader
+
+from ..module_utils.differences import Change
+from ..module_utils.errors import Invalid, NexusError
+from ..module_utils.node import Node
+from ..module_utils.operations.converge import Converged
+from ..module_utils.wiring import Operation, Options, Result, failure
+from ..plugin_utils import files
+from ..plugin_utils.fan_out import Variable
+from ..plugin_utils.fleet_file import IMPLICIT_GROUP
+from ..plugin_utils.node_action import NodeAction
+from ..plugin_utils.workspaces import applying, keeping, snapshot, sources, workspace
+from ..plugin_utils.workspaces.restoring import Restoring
+
+
+class ActionModule(NodeAction):
+    _supports_async = False
+
+    def operation(self, module: Any) -> Operation:
+        return _serve
+
+    def task_options(self, options: Options, task_vars: dict[str, Any]) -> Options:
+        restoring = options["kind"] == "snapshot"
+        content, source = _content(options, task_vars, snapshot.MAX_BYTES if restoring else workspace.MAX_BYTES)
+        job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
+        return {**options, "job": job}
+
+    def host_options(self, host: str, options: Options, variable: Variable) -> Options | None:
+        return options if options["job"].serves(host) else None
+
+    def _applying(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> applying.Applying:
+        @functools.cache
+        def hosts(pattern: str) -> list[str]:
+            return self._hosts(pattern, task_vars) if pattern else list(map(str, task_vars["groups"]["all"]))
+
+        parsed, fallback = workspace.parse(content, source), options["default_nodes"]
+        needs_default = not (options["nodes"] or parsed.nodes)
+        default = hosts("") if fallback is None else hosts(fallback) if fallback and needs_default else []
+        by_node = applying.place(parsed, hosts, options["nodes"], default, options["prune"])
+        beside = options["directory"] or (str(Path(source).parent) if options["src"] else "")
+        return applying.Applying(parsed, by_node, beside, options["prune"])
+
+    def _restoring(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> Restoring:
+        entries = keeping.to_restore(snapshot.parse(content, source), options["only_nodes"], options["only_sessions"])
+        job = Restoring(entries, options["to"])
+        strangers = sorted({job.destination(entry) for entry in entries} - set(task_vars["groups"]["all"]))
+        if strangers and options["to"]:
+            raise Invalid(f"'{options['to']}' is not a node of the fleet.")
+        if strangers:
+            self._display.warning(f"These nodes of the snapshot are not in the inventory: {', '.join(strangers)}")
+        return job
+
+    def _hosts(self, pattern: str, task_vars: dict[str, Any]) -> list[str]:
+        """`all` and the like leave this machine out, unless the configuration or the pattern names it."""
+        lookup = lookup_loader.get("ansible.builtin.inventory_hostnames", loader=self._loader, templar=self._templar)
+        groups, terms = task_vars["groups"], set(re.split(r"[\s,:&]+", pattern))
+        for term in filter(re.compile(r"\w[\w.@-]*").fullmatch, terms):
+            if term not in groups and term not in groups["all"] and "[" not in pattern and "~" not in pattern:
+                raise Invalid(f"No node or group matches '{term}'. See `nx nodes ls`, or add it with `nx nodes add`.")
+        named = terms.union(*(groups.get(term, ()) for term in terms - {"all", "ungrouped"}))
+        spared = set(groups.get(IMPLICIT_GROUP, ())) - named
+        found = [str(host) for host in lookup.run([pattern], variables=task_vars) if host not in spared]
+        if not found:
+            raise Invalid(f"No node matches '{pattern}'. See `nx nodes ls`.")
+        return found
+
+
+def _content(options: Options, task_vars: dict[str, Any], max_bytes: int) -> tuple[Any, str]:
+    """The text or data, and what to call it in an error."""
+    if options["src"]:
+        path = sources.path_of(options["src"])
+        return files.read_text(path, max_bytes), str(path)
+    if options["content"]:
+        return sources.plain(options["content"], "content"), "content"
+    if value := sources.untemplated(task_vars, options["variable"]):
+        return value, options["label"] or options["variable"]
+    raise Invalid(f"No {options['kind']} was given. Name its file, or set {options['variable'] or 'content'}.")
+
+
+def _serve(node: Node, options: Options, check: bool) -> Result:
+    try:
+        result = _report(options["job"].run(node, check))
+    except NexusError as error:
+        result = failure(error)
+    if options["progress"]:
+        with Path(options["progress"]).open("ab", buffering=0) as progress:
+            progress.write(json.dumps({node.name: result}).encode() + b"\n")
+    return result
+
+
+def _report(converged: Converged) -> Result:
+    done = converged.done
+    result: Result = {
+        "changed": any(change.outcome != "unchanged" for change in done),
+        "place": converged.place,
+        "sessions": [
+            {key: getattr(change, key) for key in ("name", "outcome", "added", "removed", "differences")}
+            for change in done
+        ],
+        "diff": {"before": _outline(done, "removed"), "after": _outline(done, "added")},
+    }
+    if failures := [{"name": name, "error": each.kind, "msg": str(each)} for name, each in converged.failed.items()]:
+        message = "; ".join(f"{each['name']}: {each['msg']}" for each in failures)
+        result.update(failed=True, error=failures[0]["error"], msg=message, failures=failures)
+    return result
+
+
+def _outline(changes: Sequence[Change], side: str) -> str:
+    lines = []
+    for change in changes:
+        lines += [f"{change.name}: {what}" for what in getattr(change, side)]
+        for window in (change.new.windows if change.new else change.windows) if side == "added" else ():
+            count = len(window.panes)
+            label = window.key or window.name or window.index
+            lines.append(f"{change.name}:   window {label} has {count} pane{'s' * (count > 1)}")
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,111 @@
+"""What must change for a node to match the sessions that are wanted there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .blueprint import PanePlan, SessionPlan, WindowPlan
+from .mux.tmux.census import LiveSession, LiveWindow
+
+
+@dataclass
+class Change:
+    """To one session."""
+
+    name: str
+    declared: bool = True  # by a workspace, and not taken from a snapshot
+    new: SessionPlan | None = None
+    live: LiveSession | None = None
+    windows: list[WindowPlan] = field(default_factory=list)
+    panes: list[tuple[LiveWindow, WindowPlan, list[PanePlan]]] = field(default_factory=list)
+    doomed: list[str] = field(default_factory=list)  # ids
+    # For people:
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)  # that stay
+
+    @property
+    def outcome(self) -> str:
+        if self.new:
+            return "created"
+        if self.live and self.live.id in self.doomed:
+            return "pruned"
+        return "changed" if self.added or self.removed else "unchanged"
+
+
+def to_restore(wanted: Sequence[SessionPlan], live: Mapping[str, LiveSession]) -> list[Change]:
+    return [Change(each.name, False) if each.name in live else _creation(each, False) for each in wanted]
+
+
+def to_apply(wanted: Sequence[SessionPlan], live: Mapping[str, LiveSession], owner: str, prune: bool) -> list[Change]:
+    changes = [_update(each, live[each.name], prune) if each.name in live else _creation(each, True) for each in wanted]
+    names = {each.name for each in wanted}
+    for name, session in live.items():
+        if owner and session.owner == owner and name not in names:
+            changes.append(Change(name, live=session))
+            _surplus(changes[-1], "the session", session.id, prune)
+    return changes
+
+
+def _creation(plan: SessionPlan, declared: bool) -> Change:
+    return Change(plan.name, declared, new=plan, added=["the session"])
+
+
+def _update(plan: SessionPlan, live: LiveSession, prune: bool) -> Change:
+    change = Change(plan.name, live=live)
+    # A file with no name owns its sessions by their own names, and keeps them when it is given one.
+    if live.owner not in (plan.owner, own_name(plan.name)):
+        change.differences.append("this workspace did not make it, so it is left alone")
+        return change
+    if live.options != plan.options:
+        change.differences.append("it was made with other options")
+    unmatched = list(live.windows)
+    for window in plan.windows:
+        found = next((each for each in unmatched if each.key == window.key), None)
+        if found:
+            unmatched.remove(found)
+            _update_window(change, window, found, prune)
+        else:
+            change.windows.append(window)
+            change.added.append(f"window {window.key}")
+    for extra in unmatched:
+        _surplus(change, f"window {extra.key or extra.name}", extra.id if extra.key else "", prune)
+    return change
+
+
+def _update_window(change: Change, plan: WindowPlan, live: LiveWindow, prune: bool) -> None:
+    if live.digest != plan.digest:
+        change.differences.append(f"window {plan.key} was made with another layout, index or options")
+    unmatched, missing = list(live.panes), []
+    for pane in plan.panes:
+        found = next((each for each in unmatched if each.digest == pane.digest), None)
+        if not found:
+            missing.append(pane)
+            continue
+        unmatched.remove(found)
+        if found.dead:
+            change.differences.append(f"pane {found.index} of window {plan.key} has exited")
+    for extra in unmatched:
+        what = f"pane {extra.index} of window {plan.key}"
+        if extra.digest and missing:  # the same pane, edited in the file: a second one would run its job twice
+            missing.pop(0)
+            change.differences.append(f"{what} was made with other commands, directory or environment")
+        else:
+            _surplus(change, what, extra.id if extra.digest else "", prune)
+    if missing:
+        change.panes.append((live, plan, missing))
+        change.added.append(f"{len(missing)} pane{'s' * (len(missing) > 1)} in window {plan.key}")
+
+
+def _surplus(change: Change, what: str, own_id: str, prune: bool) -> None:
+    """What somebody added by hand has no `own_id`, and is never pruned."""
+    if prune and own_id:
+        change.doomed.append(own_id)
+        change.removed.append(what)
+    else:
+        change.differences.append(f"{what} is not in the file" + "; --prune ends it" * bool(own_id))
+
+
+def own_name(session: str) -> str:
+    return f"session {session}"

@@ -1,0 +1,102 @@
+"""Applying a workspace, and saying what came of it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.plugin_utils import files
+from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.workspace import MAX_BYTES
+from nx import output
+from nx.engine.play import Result
+from nx.fleet import NAMED_NODE_SECONDS, Answers, Fleet
+from nx.listing import node_error, node_failed
+
+
+@dataclass(frozen=True)
+class Applied:
+    answers: Answers
+
+    @property
+    def sessions(self) -> dict[str, Result]:
+        """By address. Two names for one node give each session once."""
+        seen: dict[tuple[str, str], tuple[str, Result]] = {}
+        for node, result in self.answers.items():
+            for each in result.get("sessions", ()):
+                key = (result["place"], each["name"])
+                if key not in seen or seen[key][1]["outcome"] == "unchanged" != each["outcome"]:
+                    seen[key] = (f"{node}/{each['name']}", {"node": node, **each})
+        return dict(seen.values())
+
+    @property
+    def errors(self) -> list[NexusError]:
+        errors = [node_error(node, result) for node, result in self.answers.items() if node_failed(result)]
+        for node, result in self.answers.items():
+            errors += [
+                from_kind(each["error"], f"{node}/{each['name']}: {each['msg']}") for each in result.get("failures", ())
+            ]
+        return list({str(error): error for error in errors}.values())
+
+    def report(self, check: bool, diff: bool, as_json: bool) -> int:
+        errors = self.errors
+        if as_json:
+            failures = [{"error": error.kind, "message": str(error)} for error in errors]
+            changed = any(each["outcome"] != "unchanged" for each in self.sessions.values())
+            output.emit_json({"changed": changed, "sessions": list(self.sessions.values()), "errors": failures})
+            return output.fail_each(errors)
+        lines = [line for address, each in self.sessions.items() for line in _sentences(address, each, check)]
+        for line in [*lines, *(self._diff() if diff else ())] or ["Nothing to apply"] * (not errors):
+            output.say(line)
+        return output.fail_each(errors)
+
+    def _diff(self) -> Iterator[str]:
+        for node, result in self.answers.items():
+            for sign, side in (("-", "before"), ("+", "after")):
+                yield from (f"{sign} {node}/{line}" for line in result.get("diff", {}).get(side, "").splitlines())
+
+
+def prepare(fleet: Fleet, file: Path, on: str | None) -> Callable[..., Applied]:
+    """The file is read once, so that what is pruned is what was listed."""
+    text = files.read_text(file, MAX_BYTES)
+    if not text.strip():
+        raise Invalid(f"{file}: it is empty.")
+    seconds = max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"])
+    given = {"workspace": text, "label": str(file), "directory": str(file.absolute().parent)}
+
+    def apply(check: bool, prune: bool) -> Applied:
+        default = fleet.config.default_node
+        return Applied(
+            fleet.ask(
+                "apply",
+                [on] if on else [],
+                check=check,
+                prune=prune,
+                default_node=default,
+                connect_timeout=seconds,
+                **given,
+            )
+        )
+
+    return apply
+
+
+def confirm_pruning(fleet: Fleet, planned: Applied, yes: bool) -> bool:
+    doomed = [line for address, each in planned.sessions.items() for line in _removals(address, each)]
+    if doomed:
+        output.note(f"To prune: {', '.join(doomed)}")
+    return bool(doomed) and (yes or not fleet.terminal.interactive or fleet.terminal.confirm("End them?"))
+
+
+def _removals(address: str, session: Result) -> list[str]:
+    return [address] if session["outcome"] == "pruned" else [f"{what} of {address}" for what in session["removed"]]
+
+
+def _sentences(address: str, session: Result, check: bool) -> Iterator[str]:
+    if session["outcome"] == "created":
+        yield f"{'Would create' if check else 'Created'} session {address}"
+    else:
+        yield from (f"{'Would add' if check else 'Added'} {what} to {address}" for what in session["added"])
+    yield from (f"{'Would prune' if check else 'Pruned'} {what}" for what in _removals(address, session))
+    yield from (f"{address} differs: {what}" for what in session["differences"])
+    if session["outcome"] == "unchanged" and not session["differences"]:
+        yield f"{address} is up to date"
