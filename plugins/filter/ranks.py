@@ -7,7 +7,7 @@ short_description: Each host's name, rank and the count of hosts, as variables f
 version_added: 0.1.0
 author: The Nexus maintainers
 description:
-  - Gives what O(nexus.fleet.session#module:node_environment) takes, so that each session of a broadcast knows its place.
+  - Gives what O(nexus.fleet.session#module:node_environment) takes, for the sessions of a broadcast.
 options:
   _input:
     description: The hosts, in order.

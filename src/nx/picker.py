@@ -14,7 +14,7 @@ from nx.fleet import Fleet
 def pick(fleet: Fleet, addresses: Sequence[Address]) -> Address:
     addresses = sorted(addresses, key=lambda address: address.node != fleet.config.default_node)
     labels = {output.printable(str(address)): address for address in addresses}
-    chosen = _with_fzf(fleet, list(labels)) if shutil.which("fzf") else _by_number(fleet, list(labels))
+    chosen = _with_fzf(fleet, list(labels)) if shutil.which("fzf") else _by_number(fleet, labels)
     if chosen not in labels:
         raise NexusError("No session was chosen.")
     return labels[chosen]
@@ -27,8 +27,17 @@ def _with_fzf(fleet: Fleet, labels: list[str]) -> str:
     return fleet.terminal.filter(argv, "\n".join(labels)).removesuffix("\n")
 
 
-def _by_number(fleet: Fleet, labels: list[str]) -> str:
+def _by_number(fleet: Fleet, labels: dict[str, Address]) -> str:
+    """Each with its last line, as a preview."""
+    targets = [vars(address) for address in labels.values()]
+    answers = fleet.ask_named("capture", [target["node"] for target in targets], targets=targets, lines=1)
+    last_lines = {
+        Address(node, each["name"], each["mux"]): each["text"].strip()
+        for node, result in answers.items()
+        for each in result.get("sessions", ())
+    }
+    width = max(map(len, labels))
     numbered = {str(number): label for number, label in enumerate(labels, 1)}
     for number, label in numbered.items():
-        output.note(f"{number:>3}) {label}")
+        output.note(f"{number:>3}) {label:<{width}}  {last_lines.get(labels[label], '')[:60]}".rstrip())
     return numbered.get(fleet.terminal.ask(f"Which session? [1-{len(labels)}] "), "")

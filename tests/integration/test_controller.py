@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.fleet import write_script
 from tests.support.polling import eventually
-from tests.support.processes import alive
+from tests.support.processes import alive, children
 
 
 @pytest.fixture
@@ -129,3 +129,12 @@ def test_a_local_server_has_the_environment_of_the_user_and_outlives_the_control
     ours = {name: value for name, value in server.items() if name not in ("PWD", "OLDPWD", "SHLVL", "_", "NX_WARM")}
     assert ours == {name: value for name, value in client.env.items() if name != "NX_WARM"}
     assert tmux.show("local/api", "#{pane_dead}") == "0"
+
+
+def test_a_worker_that_is_killed_gives_an_unknown_outcome_and_not_bad_usage(nx, fleet, controller, silent_node):
+    fleet.configure(["silent"])
+    with nx.start("send", "silent/x", "hi") as command, silent_node.accept()[0]:
+        worker = children(children(controller)[0])[0]
+        os.kill(worker, signal.SIGKILL)
+        _, complaint = command.communicate(timeout=30)
+    assert (command.returncode, b"outcome is unknown" in complaint) == (1, True)

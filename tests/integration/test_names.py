@@ -76,15 +76,30 @@ def test_fzf_picks_among_matches(nx, tmux, terminal):
     assert (tmux.names("n1"), tmux.names("n2")) == (["api"], [])
 
 
+def test_fzf_shows_a_preview_of_the_session(nx, tmux, terminal):
+    tmux.start("n1/it's", "echo PRE''VIEW; exec cat")
+    terminal(nx, "attach").expect("PREVIEW")
+
+
+@pytest.mark.core
+def test_each_node_is_asked_through_its_own_connection_whichever_comes_first(nx, tmux, fleet):
+    for address in ("local/here", "n1/there"):
+        tmux.start(address)
+    for hosts in ("local ansible_connection=local\nn1", "n1\nlocal ansible_connection=local"):
+        fleet.inventory.write_text(hosts)
+        assert sorted(nx.sessions("-i", fleet.inventory)) == ["local/here", "n1/there"]
+
+
 def test_without_fzf_a_numbered_list_has_the_default_node_first(nx, tmux, terminal, fleet, tmp_path):
     for tool in fleet.tools.iterdir():
         if tool.name != "fzf":
             (tmp_path / tool.name).symlink_to(tool)
     fleet.configure(["n1", "n2"], 'default_node = "n2"')
-    tmux.start("n1/api")
+    tmux.start("n1/api", "echo last words; exec cat")
     tmux.start("n2/api")
+    tmux.await_text("n1/api", "last words")
     screen = terminal(nx.with_env(PATH=f"{fleet.root}/bin:{fleet.tmux.parent}:{tmp_path}"), "kill", "api")
-    screen.expect("n1/api")
+    screen.expect("2) n1/api  last words")
     screen.type("1\n")
     assert screen.finish() == 0
     assert (tmux.names("n1"), tmux.names("n2")) == (["api"], [])

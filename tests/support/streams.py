@@ -3,12 +3,12 @@
 import os
 import shlex
 import signal
-import subprocess
 import threading
 from pathlib import Path
 
 from tests.support.client import Program
 from tests.support.polling import eventually
+from tests.support.processes import children
 
 
 class Stream:
@@ -32,10 +32,7 @@ class Stream:
         eventually(lambda: any(text in line for line in self.notes), timeout=timeout)
 
     def ssh_clients(self) -> list[int]:
-        rows = subprocess.run(
-            ["ps", "-o", "pid=,comm=", "--ppid", str(self.process.pid)], capture_output=True, text=True
-        )
-        return [int(row.split()[0]) for row in rows.stdout.splitlines() if row.split()[1] == "ssh"]
+        return children(self.process.pid, "ssh")
 
     def signal_ssh(self, number: int) -> list[int]:
         clients = eventually(self.ssh_clients)

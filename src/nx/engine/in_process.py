@@ -31,6 +31,10 @@ class _Relay(CallbackBase):
     def __init__(self, listener: Listener) -> None:
         super().__init__()
         self._listener = listener
+        self.task_began = False
+
+    def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
+        self.task_began = True
 
     def v2_runner_on_ok(self, result: Any) -> None:
         self._tell("ok", result)
@@ -62,14 +66,15 @@ class InProcess:
 
     def run(self, play: Play, listener: Listener) -> None:
         callers, output = dict(os.environ), io.StringIO()
+        relay = _Relay(listener)
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         added = environment.with_undo({**callers, **self._overrides}).items() - callers.items()
         os.environ.update(added)
         try:
             with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-                self._execute(play, listener)
+                self._execute(play, relay)
         except AnsibleError as error:
-            raise ansible_failure(f"{output.getvalue()}\n[ERROR]: {error}") from None
+            raise ansible_failure(f"{output.getvalue()}\n[ERROR]: {error}", relay.task_began) from None
         finally:
             for name, _ in added:
                 os.environ.pop(name, None)
@@ -83,7 +88,7 @@ class InProcess:
             self._plays[path] = Playbook.load(path, self.variables, self.loader).get_plays()
         return self._plays[path]
 
-    def _execute(self, play: Play, listener: Listener) -> None:
+    def _execute(self, play: Play, relay: _Relay) -> None:
         context.CLIARGS = CLIArgs({**self._arguments, "check": play.check, "inventory": play.inventory})
         inventory = self._inventory(tuple(play.inventory))
         inventory.subset(",".join(play.limit) or None)
@@ -91,7 +96,7 @@ class InProcess:
         self.variables._extra_vars = wrap_var(play.variables)
         self.loader.set_basedir(str(Path(play.path).parent))
         queue_manager = TaskQueueManager(inventory, self.variables, self.loader, self._passwords())
-        _listen(queue_manager, _Relay(listener))
+        _listen(queue_manager, relay)
         try:
             for each in self.load(play.path):
                 each.check_mode = play.check

@@ -48,8 +48,10 @@ class NoSuchHost(Invalid):
         self.pattern = pattern
 
 
-def ansible_failure(output: str) -> NexusError:
-    """The error of a play that ended before any task did, from what Ansible printed."""
+def ansible_failure(output: str, task_began: bool) -> NexusError:
+    """The error of a play that did not reach its end, from what Ansible printed."""
+    if task_began:
+        return NexusError("Ansible ended during the command. Its outcome is unknown, so look before you repeat it.")
     if found := re.search(r"Could not match supplied host pattern, ignoring:\s+(.+)", output):
         return NoSuchHost(found[1].strip())
     # Ansible tries every inventory plugin, and then quotes the source, which may hold secrets.

@@ -21,11 +21,10 @@ _PARALLEL_HOSTS = "16"
 
 def run(play: Play, listener: Listener, passwords: Mapping[str, str], verbosity: int) -> None:
     output: list[str] = []
-    finished = False
+    seen: set[str] = set()
 
     def on_event(event: dict[str, Any]) -> bool:
-        nonlocal finished
-        finished |= event["event"] == "playbook_on_stats"
+        seen.add(event["event"])
         output.append(event.get("stdout", "").replace("\r\n", "\n"))
         if verbosity and output[-1]:
             print(output[-1], file=sys.stderr)
@@ -40,8 +39,8 @@ def run(play: Play, listener: Listener, passwords: Mapping[str, str], verbosity:
         Runner(config, event_handler=on_event, cancel_callback=interrupted.is_set).run()
     if interrupted.is_set():
         raise KeyboardInterrupt
-    if not finished:
-        raise ansible_failure("\n".join(output))
+    if "playbook_on_stats" not in seen:
+        raise ansible_failure("\n".join(output), "playbook_on_task_start" in seen)
 
 
 def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbosity: int) -> Any:

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusErr
 from nx.engine import environment, wire
 from nx.engine.play import Listener, NoSuchHost, Play, TaskEvent
 
-START_SECONDS = 60
+START_SECONDS = 30
 
 
 class Unavailable(Exception):
@@ -64,7 +65,15 @@ def _submit(request: dict[str, Any]) -> wire.Link:
 def _alone() -> Iterator[None]:
     directory = os.open(Path(wire.family()).parent, os.O_RDONLY)
     try:
-        fcntl.flock(directory, fcntl.LOCK_EX)
+        deadline = time.monotonic() + START_SECONDS  # whoever holds the lock may be frozen
+        while True:
+            try:
+                fcntl.flock(directory, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
         yield
     finally:
         os.close(directory)

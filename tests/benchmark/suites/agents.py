@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 import statistics
-import subprocess
 import time
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import mcp
 from tests.benchmark.bench import Bench, Rival
 from tests.support.agents import Ntfy, install_standin
 from tests.support.polling import eventually
+from tests.support.processes import children
 from tests.support.streams import Stream
 
 IDLE_SECONDS = 20
@@ -67,8 +67,7 @@ async def _through_mcp(bench: Bench) -> None:
 
 def _own_seconds(pid: int) -> float:
     """Of nx and its ssh clients."""
-    children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True, text=True).stdout.split()
-    tasks = [task for each in (pid, *children) for task in Path(f"/proc/{each}/task").iterdir()]
+    tasks = [task for each in (pid, *children(pid)) for task in Path(f"/proc/{each}/task").iterdir()]
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 

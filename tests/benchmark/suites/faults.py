@@ -17,6 +17,7 @@ from pathlib import Path
 from tests.benchmark.bench import Bench
 from tests.support.panes import Recorder
 from tests.support.polling import eventually
+from tests.support.processes import children
 
 SEED, CLIENTS, OPERATIONS, HANG_SECONDS = 7, 8, 1000, 90
 
@@ -112,8 +113,7 @@ class Mayhem(contextlib.AbstractContextManager):
             return [self._bench.ssh_master(self._choose.choice(self._nodes))]
         if kind == "controller":  # or one of its children and workers
             return [pid for pid, line in _ours(self._bench).items() if "nx.engine.daemon" in line]
-        listeners = ",".join(file.read_text().strip() for file in self._bench.fleet.root.glob("sshd-*.pid"))
-        return [int(pid) for pid in subprocess.check_output(["ps", "-o", "pid=", "--ppid", listeners]).split()]
+        return [pid for file in self._bench.fleet.root.glob("sshd-*.pid") for pid in children(int(file.read_text()))]
 
 
 def _thaw(pid: int) -> None:
@@ -156,7 +156,7 @@ def _leftovers(bench: Bench) -> list[str]:
         lines = [
             line
             for line in _ours(bench).values()
-            if not line.startswith(("tmux", "cat", "/bin/sh -c : nx-sup", "ssh: "))
+            if not line.startswith((f"{bench.fleet.tmux} -u -f", "cat", "/bin/sh -c : nx-sup", "ssh: "))
         ]
         lines.remove(next(line for line in lines if "nx.engine.daemon" in line))
         runtime = [path.name for path in (bench.fleet.runtime / "nexus").iterdir() if not path.name.startswith("ssh-")]
