@@ -12,6 +12,8 @@
         nodes: "{{ [nexus_on | default('', true)] | flatten | join(',') }}"
         default_nodes: "{{ nexus_default_node | default('') | string }}"
         prune: "{{ nexus_prune | default(false, true) }}"
+        columns: "{{ nexus_columns | default(80, true) }}"
+        rows: "{{ nexus_rows | default(24, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       register: nexus_outcome
 

@@ -30,11 +30,16 @@ class ActionModule(NodeAction):
 
     def task_options(self, options: Options, task_vars: dict[str, Any]) -> Options:
         restoring = options["kind"] == "snapshot"
-        content, source = _content(options, task_vars, snapshot.MAX_BYTES if restoring else workspace.MAX_BYTES)
-        job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
+        try:
+            content, source = _content(options, task_vars, snapshot.MAX_BYTES if restoring else workspace.MAX_BYTES)
+            job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
+        except Invalid as error:
+            return {**options, "refusal": error}
         return {**options, "job": job}
 
     def host_options(self, host: str, options: Options, variable: Variable) -> Options | None:
+        if "refusal" in options:  # as each host's answer, so that a fan-out has the shape it always has
+            raise options["refusal"]
         return options if options["job"].serves(host) else None
 
     def _applying(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> applying.Applying:
@@ -47,7 +52,8 @@ class ActionModule(NodeAction):
         default = hosts("") if fallback is None else hosts(fallback) if fallback and needs_default else []
         by_node = applying.place(parsed, hosts, options["nodes"], default, options["prune"])
         beside = options["directory"] or (str(Path(source).parent) if options["src"] else "")
-        return applying.Applying(parsed, by_node, beside, options["prune"])
+        size = (min(max(options["columns"], 80), 1000), min(max(options["rows"], 24), 1000))
+        return applying.Applying(parsed, by_node, beside, options["prune"], size)
 
     def _restoring(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> Restoring:
         entries = keeping.to_restore(snapshot.parse(content, source), options["only_nodes"], options["only_sessions"])

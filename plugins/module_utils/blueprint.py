@@ -63,6 +63,7 @@ class SessionPlan:
     global_options: dict[str, str] = field(default_factory=dict)
     before_script: tuple[str, ...] = ()
     owner: str = ""  # the workspace that made it
+    size: tuple[int, int] | None = None  # for its named layouts
 
     @property
     def panes(self) -> list[PanePlan]:

@@ -59,6 +59,14 @@ options:
     description: End the sessions, windows and panes that this workspace made and no longer has.
     type: bool
     default: false
+  columns:
+    description: The width at which a workspace's layouts are worked out, from 80 to 1000.
+    type: int
+    default: 80
+  rows:
+    description: The height at which a workspace's layouts are worked out, from 24 to 1000.
+    type: int
+    default: 24
   only_nodes:
     description: Of a snapshot, only the sessions of these nodes. Globs work.
     type: list
@@ -127,6 +135,8 @@ ARGUMENT_SPEC = {
     "content": {"type": "raw"},
     "default_nodes": {"type": "str"},
     "prune": {"type": "bool", "default": False},
+    "columns": {"type": "int", "default": 80},
+    "rows": {"type": "int", "default": 24},
     "only_nodes": {"type": "list", "elements": "str", "default": []},
     "only_sessions": {"type": "list", "elements": "str", "default": []},
 }

@@ -1,7 +1,7 @@
 """A workspace, node by node."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...module_utils import differences
 from ...module_utils.differences import Change
@@ -22,6 +22,7 @@ class Applying:
     by_node: Mapping[str, list[Declared]]
     beside_file: str
     prune: bool
+    size: tuple[int, int]
 
     def serves(self, host: str) -> bool:
         return host in self.by_node
@@ -33,7 +34,7 @@ class Applying:
             start = node.path("") if here else variables.get("HOME", "~")
             beside = self.beside_file if here and self.beside_file else start
             around = Surroundings({**variables, "PWD": start}, start, beside, pass_on=here)
-            plans = self.workspace.plans(self.by_node[node.name], around)
+            plans = [replace(each, size=self.size) for each in self.workspace.plans(self.by_node[node.name], around)]
             return differences.to_apply(plans, live, self.workspace.owner, self.prune)
 
         result = converge(node, needs.in_settings | needs.in_commands if here else needs.in_settings, decide, check)

@@ -61,7 +61,7 @@ class _Loader(yaml.SafeLoader):
         self._depth = self._values = self._characters = 0
         self._sizes: dict[yaml.Node | None, tuple[int, int]] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         alias, values, characters = self.check_event(yaml.AliasEvent), self._values, self._characters
         self._depth += 1
         if self._depth > MAX_DEPTH:
@@ -93,4 +93,4 @@ def _check_keys(mapping: yaml.MappingNode) -> None:
 
 
 for _tag, _pattern, _first in (("null", "(null|Null|NULL)?$", ["n", "N", ""]), ("merge", "<<$", ["<"])):
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(_pattern), _first)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(_pattern), _first)

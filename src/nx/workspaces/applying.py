@@ -1,5 +1,6 @@
 """Applying a workspace, and saying what came of it."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,24 +61,17 @@ def prepare(fleet: Fleet, file: Path, on: str | None) -> Callable[..., Applied]:
     text = files.read_text(file, MAX_BYTES)
     if not text.strip():
         raise Invalid(f"{file}: it is empty.")
-    seconds = max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"])
-    given = {"workspace": text, "label": str(file), "directory": str(file.absolute().parent)}
-
-    def apply(check: bool, prune: bool) -> Applied:
-        default = fleet.config.default_node
-        return Applied(
-            fleet.ask(
-                "apply",
-                [on] if on else [],
-                check=check,
-                prune=prune,
-                default_node=default,
-                connect_timeout=seconds,
-                **given,
-            )
-        )
-
-    return apply
+    columns, rows = shutil.get_terminal_size()
+    given = {
+        "workspace": text,
+        "label": str(file),
+        "directory": str(file.absolute().parent),
+        "default_node": fleet.config.default_node,
+        "columns": columns,
+        "rows": rows,
+        "connect_timeout": max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"]),
+    }
+    return lambda check, prune: Applied(fleet.ask("apply", [on] if on else [], check=check, prune=prune, **given))
 
 
 def confirm_pruning(fleet: Fleet, planned: Applied, yes: bool) -> bool:

@@ -45,6 +45,8 @@ class Assembly:
         where = f"={plan.name}:"
         target, first = word(where), plan.windows[0]
         create = f"new-session -d -s {word(literal(_unescaped(plan.name)))}"
+        if plan.size:
+            create += f" -x {plan.size[0]} -y {plan.size[1]}"
         directory = self._absolute(plan.start_directory or first.panes[0].launch.directory)
         furnish = [
             f"set-option -t {target} @nx_unfinished {unfinished}",
