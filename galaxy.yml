@@ -18,6 +18,7 @@ build_ignore:
   - bin
   - build
   - dist
+  - execution-environment.yml
   - extensions
   - hatch_build.py
   - nx

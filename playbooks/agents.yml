@@ -8,8 +8,12 @@
         name: "{{ nexus_name | default('') | string }}"
         mux: "{{ nexus_mux | default('') | string }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_otherwise: No agents
       tags: report

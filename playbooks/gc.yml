@@ -11,8 +11,13 @@
         succeeded: "{{ nexus_succeeded | default(false) }}"
         older_than: "{{ nexus_older_than | default('') | string }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_did: Reaped
+        report_otherwise: No exited sessions
       tags: report

@@ -1,6 +1,6 @@
 ---
 - name: Kill a session
-  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
   gather_facts: false
   tasks:
     - name: Kill a session
@@ -11,8 +11,13 @@
         state: absent
         grace: "{{ nexus_grace | default(0, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_did: Killed session
+        report_otherwise: No such session here
       tags: report

@@ -9,8 +9,12 @@
         also: "{{ nexus_also | default([]) }}"
         all: "{{ nexus_all | default(false) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_otherwise: No active sessions
       tags: report

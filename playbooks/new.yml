@@ -1,6 +1,6 @@
 ---
 - name: Start a session
-  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
   gather_facts: false
   tasks:
     - name: Start a session
@@ -11,15 +11,20 @@
         command: "{{ nexus_command | default('' if nexus_argv | default([]) else nexus_default_command | default(''), true) | string }}"
         argv: "{{ nexus_argv | default([]) }}"
         directory: "{{ nexus_directory | default('') | string }}"
-        environment: "{{ nexus_environment | default({}, true) }}"
+        environment: "{{ nexus_environment | default({}) | nexus.fleet.variables }}"
         node_environment: "{{ nexus_node_environment if nexus_node_environment is defined else ansible_play_hosts_all | nexus.fleet.ranks }}"
         log: "{{ nexus_log | default('') | string }}"
         auto_reap: "{{ nexus_auto_reap | default(false) }}"
         await_follower: "{{ nexus_await_follower | default(false) }}"
         resume: "{{ nexus_resume | default([]) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_did: Created session
+        report_otherwise: The session exists already
       tags: report

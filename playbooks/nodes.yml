@@ -7,8 +7,12 @@
       nexus.fleet.node_info:
         gather: "{{ nexus_gather | default(['tmux', 'conf']) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_otherwise: Inspected
       tags: report

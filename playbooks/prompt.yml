@@ -1,6 +1,6 @@
 ---
 - name: Prompt a coding agent
-  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
   gather_facts: false
   tasks:
     - name: Prompt a coding agent
@@ -10,8 +10,12 @@
         targets: "{{ nexus_targets | default([]) }}"
         text: "{{ nexus_text | default('') | string }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_did: Prompted
       tags: report

@@ -1,6 +1,6 @@
 ---
 - name: Type into a session
-  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
   gather_facts: false
   tasks:
     - name: Type into a session
@@ -10,10 +10,14 @@
         targets: "{{ nexus_targets | default([]) }}"
         text: "{{ nexus_text | default('') | string }}"
         enter: "{{ nexus_enter | default(true) }}"
-        keys: "{{ nexus_keys | default([], true) }}"
+        keys: "{{ nexus_keys.split() if nexus_keys | default([]) is string else nexus_keys | default([]) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_did: Sent to
       tags: report

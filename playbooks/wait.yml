@@ -1,6 +1,6 @@
 ---
 - name: Wait for a session
-  hosts: "{{ nexus_on | default(undef('Set nexus_on to the nodes to act on.'), true) }}"
+  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
   gather_facts: false
   tasks:
     - name: Wait for a session
@@ -12,8 +12,10 @@
         quiet: "{{ nexus_quiet | default(0, true) }}"
         timeout: "{{ nexus_timeout | default(3600, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
       tags: report

@@ -15,6 +15,7 @@ from ..module_utils.errors import Invalid, NexusError
 from ..module_utils.node import Node
 from ..module_utils.wiring import NODE_OPTIONS, Operation, Options, Result, failure, settings
 from . import children
+from .awx import refuse_doomed_session
 from .connection_shell import ConnectionShell
 from .fan_out import Variable, fan_out, lookup
 
@@ -29,7 +30,7 @@ class NodeAction(ActionBase):
         task_vars = task_vars or {}
         variable = lookup(task_vars, self._templar)
         host = str(task_vars["inventory_hostname"])
-        module = importlib.import_module(f"..modules.{self._task.action.rpartition('.')[2]}", __package__)
+        module = importlib.import_module(f"..modules.{self._module_name}", __package__)
         validation = ArgumentSpecValidator(module.ARGUMENT_SPEC).validate(self._task.args)
         if validation.error_messages:
             return failure(Invalid(validation.errors.msg))
@@ -55,6 +56,10 @@ class NodeAction(ActionBase):
             nodes = fan_out(self, map(str, task_vars["ansible_play_batch"]), prepare, threads)
         # As JSON, because Ansible walks over each value of a result several times.
         return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
+
+    @property
+    def _module_name(self) -> str:
+        return str(self._task.action.rpartition(".")[2])
 
     def operation(self, module: Any) -> Operation:
         """For a subclass whose whole operation needs the controller."""
@@ -87,6 +92,8 @@ class NodeAction(ActionBase):
     ) -> Callable[[], Result]:
         if options is None:
             return _nothing_here
+        if connection.transport == "local":
+            refuse_doomed_session(self._module_name, options, variable)
         timeout = variable("nexus_connect_timeout")
         if timeout and connection.transport == "ssh" and not variable("ansible_ssh_timeout"):
             connection.set_option("timeout", int(variable("ansible_timeout") or timeout))

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, from_kind
 from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import IMPLICIT_GROUP, LOCAL, FleetFile
 from nx.engine import environment, warm, wire
@@ -63,7 +63,9 @@ class Fleet:
         events: list[TaskEvent] = []
         self.play(playbook, events.append, check=check, on=list(on), fan_out=True, **variables)
         for event in events:
-            if event.status != "ok":
+            if "error" in event.result:
+                raise from_kind(event.result["error"], event.result["msg"])
+            if "nodes" not in event.result:
                 raise NexusError(f"Ansible failed on {event.host}: {event.result.get('msg')}")
         answers: Answers = json.loads(events[-1].result["nodes"]) if events else {}
         if not answers:

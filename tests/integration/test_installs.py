@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.checkout import ROOT, copy_checkout
 from tests.support.client import Playbooks, Program
 from tests.support.fleet import SCRIPTS
 
-ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.tooling
 # Compiling every file of Ansible would take most of an install's time.
 INSTALLER = os.environ | {"PIP_NO_COMPILE": "0", "PIP_CONSTRAINT": str(ROOT / "requirements-dev.txt")}
 
@@ -24,17 +25,7 @@ def run(*argv, cwd, **env):
 
 @pytest.fixture
 def clone(tmp_path):
-    """A repository that holds the files of the checkout as they are now."""
-    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).out
-    copy = tmp_path / "a clone"
-    for name in filter(None, listed.split("\0")):
-        if os.path.lexists(ROOT / name):
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
-    for step in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
-        run("git", *step, cwd=copy)
-    return copy
+    return copy_checkout(tmp_path / "a clone")
 
 
 @pytest.fixture

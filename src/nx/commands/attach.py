@@ -51,7 +51,7 @@ def _pick_any(fleet: Fleet, listing: Listing) -> Address:
     listing.warn_of_unknown()
     addresses = listing.distinct([entry.address for entry in listing.entries])
     if not addresses:
-        raise (Unreachable if listing.unknown else NotFound)("No active sessions to attach to.")
+        raise (Unreachable if listing.unknown or listing.unknown_gaps else NotFound)("No active sessions to attach to.")
     if not fleet.terminal.interactive:
         raise Invalid("Picking a session needs a terminal. Give its NAME.")
     return picker.pick(fleet, addresses)

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, NotInstalled
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.sockets import DASH_SOCKET
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.text import literal, word
 from nx.address import Address
 from nx.output import printable
 
 TILES_PER_WINDOW = 16
-_TMUX = ("tmux", "-u", "-f", os.devnull, "-L", "nx_dash")
+_TMUX = ("tmux", "-u", "-f", os.devnull, "-L", DASH_SOCKET)
 _SINK = word("stty -echo -isig -icanon -ixon; exec cat >/dev/null")
 _COLOR = re.compile(r"(\x1b\[[\d;:]*m|\x1b\]8;.*?\x1b\\)")
 _KEYS = {

@@ -14,7 +14,7 @@ from ansible.template import Templar
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.loading import load_agents
 from nx.cli import COMMANDS
 from nx.engine.in_process import InProcess
-from nx.engine.play import COLLECTION
+from nx.engine.play import COLLECTION, SKIPPED_TAG
 
 
 def _files(plugin_type: str) -> list[str]:
@@ -50,7 +50,8 @@ def _load_playbooks(engine: InProcess) -> None:
     for path in (COLLECTION / "playbooks").glob("*.yml"):
         if "nexus_fan_out" in path.read_text(encoding="utf-8"):  # the others never run here
             for play in engine.load(str(path)):
-                templates.update(_templates(play.get_ds()))
+                tasks = [task for task in play.get_ds()["tasks"] if task.get("tags") != SKIPPED_TAG]
+                templates.update(_templates([play.get_ds()["hosts"], tasks]))
     _keep_compiled(templates)
     for template in templates:
         with contextlib.suppress(AnsibleError):

@@ -62,8 +62,8 @@ agents:
         where: dialog
         within: 15
         match: &limit
-          - "(?i)^[│ ]*(?:[⎿●⏺⚠]\\s+)?you(?:['’]ve| have) (?:hit|reached) your [\\w .'’-]{0,30}(?:limit|budget)\\b"
-          - "(?i)^[│ ]*(?:[⎿●⏺⚠]\\s+)?you['’]re out of (?:extra )?usage"
+          - "(?i)^[│ ]*(?:[⎿●⏺⚠]\\s+)?you(?:['\u2019]ve| have) (?:hit|reached) your [\\w .'\u2019-]{0,30}(?:limit|budget)\\b"
+          - "(?i)^[│ ]*(?:[⎿●⏺⚠]\\s+)?you['\u2019]re out of (?:extra )?usage"
           - '(?i)^[│ ]*(?:[⎿●⏺⚠]\s+)?(?:(?:claude|ai|usage|weekly|session|opus|sonnet|\d+-hour) )*limit reached(?:$| ?[·∙•.|])'
         unless_followed_by: [*message, *spinner]
       - name: dialog-keys

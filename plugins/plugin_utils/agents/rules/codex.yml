@@ -57,7 +57,7 @@ agents:
       - name: limit
         state: over-limit
         within: 12
-        match: "(?i)^(?:[■⚠🖐]\\s*)?(?:you['’]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits)"
+        match: "(?i)^(?:[■⚠🖐]\\s*)?(?:you['\u2019]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits)"
         unless_followed_by: *answer
 
       - name: background-terminals

@@ -1,0 +1,42 @@
+"""A module's result in words, for whoever reads a job's output."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_CONF = {"ok": "is as the template says", "drift": "had drifted", "missing": "was missing"}
+
+
+def describe(host: str, result: Mapping[str, Any], did: str) -> list[str]:
+    """`did` is what the job does to a session, such as "Killed"."""
+    lines = [line for session in result.get("sessions", ()) for line in _session(host, session, did)]
+    lines += [f"{host}/{each['name']}:{each['line']}" for each in result.get("matches", ())]
+    for each in result.get("agents", ()):
+        lines.append(f"{host}/{each['name']} {each['agent']} is {each['state']} {each['question'] or ''}".rstrip())
+    if result.get("version"):
+        lines.append(f"tmux {result['version']} on {host}")
+    if result.get("conf") in _CONF:
+        lines.append(f"tmux.conf on {host} {_CONF[result['conf']]}")
+    if result.get("advice"):
+        lines.append(result["advice"])
+    return lines
+
+
+def _session(host: str, session: Mapping[str, Any], did: str) -> Iterator[str]:
+    mux = session.get("mux", "tmux")
+    address = f"{host}{'' if mux == 'tmux' else f'+{mux}'}/{session['name']}"
+    if "text" in session:
+        yield f"==> {address} <=="
+        yield from session["text"].splitlines()
+    elif "outcome" in session:
+        yield f"{address}: {session['outcome']}"
+        yield from (f"  {difference}" for difference in session["differences"])
+    elif "event" in session:
+        detail = session["line"] if session["exit_code"] is None else session["exit_code"]
+        yield f"{address} {session['event']}{'' if detail is None else f': {detail}'}"
+    elif "status" in session:
+        code = "?" if session["exit_code"] is None else session["exit_code"]
+        label = "[RUNNING]" if session["status"] == "running" else f"[EXITED {code}]"
+        facts = (session["directory"], session["command_line"] or session["command"])
+        yield " ".join(filter(None, (did, address, label, *facts)))
+    else:
+        yield f"{did} {address}".strip()
