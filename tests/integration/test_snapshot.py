@@ -278,3 +278,22 @@ def test_the_published_snapshot_has_no_secrets_and_restores_untemplated(nx, play
     playbook("restore", "--limit", "n1", nexus_snapshot=published)
     tmux.await_text("n1/x", "{{ 7 * 7 }}")
     assert tmux.names("n2") == []
+
+
+def test_a_job_that_two_sessions_show_is_restarted_once(nx, tmux, fleet):
+    nx("new", "n1/a", "sleep 600")
+    tmux("n1", "new-session", "-d", "-s", "b", "-t", "a")
+    nx("snapshot")
+    fleet.kill_tmux_servers()
+    nx("restore")
+    eventually(lambda: tmux("n1", "list-panes", "-a", "-F", "#{pane_current_command}"), "sleep\nbash")
+
+
+@pytest.mark.core
+def test_names_that_only_plain_tmux_takes_come_back(nx, tmux, fleet, saved):
+    for name in (" ", "a\\b", "-x", "*"):
+        tmux.start(f"n1/{name}")
+    before = saved()
+    fleet.kill_tmux_servers()
+    nx("restore")
+    assert (saved(), len(before)) == (before, 4)

@@ -33,7 +33,7 @@ class Fields:
 
     def text(self, key: str, required: bool = False) -> str:
         text = text_of(self.data.get(key, ""), self.at(key))
-        if required and not text.strip():
+        if required and not text:
             self.refuse(key, "is missing.")
         return text
 
@@ -53,7 +53,7 @@ class Fields:
         return number
 
     def whole(self, key: str) -> int | None:
-        word = self.text(key).strip()
+        word = self.text(key).strip().removesuffix(".0")
         if word and not (word.isascii() and word.isdigit() and len(word) < 7):
             self.refuse(key, f"must be a whole number below a million, not '{word:.60}'.")
         return int(word) if word else None

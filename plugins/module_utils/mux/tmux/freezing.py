@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...blueprint import PanePlan, SessionPlan, WindowPlan
 from ...errors import NotFound
@@ -79,6 +79,7 @@ class _Reader:
     programs: Programs
     screens: dict[str, str]
     scrollback: bool
+    seen: set[str] = field(default_factory=set)
 
     def session(self, rows: list[Row]) -> FrozenSession:
         first = rows[0]
@@ -123,6 +124,9 @@ class _Reader:
         if dead or row["@nx_status"]:
             code = exit_code(row)
             return replace(pane, exit_code=UNKNOWN_STATUS if code is None else code)
+        if row["pane_id"] in self.seen and pane.launch.command_line:  # in a linked window: its job must run only once
+            return replace(pane, launch=Launch(directory=pane.launch.directory), typed=pane.launch.command_line)
+        self.seen.add(row["pane_id"])
         return self._with_typed(pane, int(row["pane_pid"]))
 
     def _with_launch(self, pane: PanePlan, row: Row) -> PanePlan:
