@@ -15,8 +15,10 @@
         columns: "{{ nexus_columns | default(80, true) }}"
         rows: "{{ nexus_rows | default(24, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
       tags: report

@@ -13,8 +13,12 @@
         to: "{{ nexus_to | default('') | string }}"
         progress: "{{ nexus_progress | default('') | string }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
+      failed_when: false
+      ignore_unreachable: true
       register: nexus_outcome
 
     - name: Report
-      ansible.builtin.include_tasks: tasks/report.yml
+      ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_otherwise: No sessions to restore
       tags: report

@@ -4,13 +4,13 @@
   gather_facts: false
   tasks:
     # A node that gives no answer keeps its sessions from the earlier snapshot.
-    - name: Describe the sessions  # noqa: ignore-errors
+    - name: Describe the sessions
       nexus.fleet.workspace_info:
         secrets: "{{ nexus_file | default('') | length > 0 }}"
         scrollback: "{{ nexus_scrollback | default(false, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       no_log: "{{ nexus_file | default('') | length > 0 and not nexus_show_secrets | default(false) | bool }}"
-      ignore_errors: true
+      failed_when: false
       ignore_unreachable: true
       register: nexus_found
 

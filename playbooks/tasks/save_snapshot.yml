@@ -2,7 +2,7 @@
 - name: Save the snapshot  # noqa: run-once[task]
   nexus.fleet.snapshot_file:
     answers: >-
-      {{ nexus_found.nodes | from_json if 'nodes' in nexus_found else
+      {{ nexus_found | nexus.fleet.by_host(inventory_hostname) if 'nodes' in nexus_found else
          dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, 'nexus_found'))) }}
     path: "{{ nexus_file | default('') | string }}"
     earlier: nexus_snapshot
@@ -14,13 +14,13 @@
   ansible.builtin.set_stats:
     data:
       nexus_snapshot: "{{ nexus_saved.snapshot }}"
-      nexus_result:
-        carried: "{{ nexus_saved.carried }}"
-        silent: "{{ nexus_saved.silent }}"
     aggregate: false
   run_once: true
 
-- name: Fail where tmux could not be read
-  ansible.builtin.fail:
-    msg: "{{ nexus_saved.silent[inventory_hostname] }}"
-  when: inventory_hostname in nexus_saved.broken
+- name: Report
+  ansible.builtin.import_tasks: report.yml
+  vars:
+    nexus_outcome: "{{ {'nodes': nexus_saved.hosts | to_json} if 'nodes' in nexus_found | default({}) else nexus_saved.hosts[inventory_hostname] }}"
+    report_did: Saved
+    report_otherwise: No sessions
+    report_tolerate: [not_installed]

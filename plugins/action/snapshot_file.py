@@ -39,7 +39,10 @@ class ActionModule(ActionBase):
         return {
             "changed": saved.written or bool(options["path"] and self._task.check_mode),
             "snapshot": saved.snapshot.without_secrets().as_data(),
-            "carried": {entry.address: entry.carried for entry in saved.carried},
-            "silent": saved.silent,
-            "broken": saved.broken,
+            "hosts": {host: _of_host(host, answer, saved.snapshot) for host, answer in answers.items()},
         }
+
+
+def _of_host(host: str, answer: Result, saved: snapshot.Snapshot) -> Result:
+    sessions = [{"name": entry.name, "carried": entry.carried} for entry in saved.entries if entry.node == host]
+    return {"sessions": sessions, **{key: answer[key] for key in ("error", "msg", "unreachable") if key in answer}}

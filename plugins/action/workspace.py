@@ -30,16 +30,11 @@ class ActionModule(NodeAction):
 
     def task_options(self, options: Options, task_vars: dict[str, Any]) -> Options:
         restoring = options["kind"] == "snapshot"
-        try:
-            content, source = _content(options, task_vars, snapshot.MAX_BYTES if restoring else workspace.MAX_BYTES)
-            job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
-        except Invalid as error:
-            return {**options, "refusal": error}
+        content, source = _content(options, task_vars, snapshot.MAX_BYTES if restoring else workspace.MAX_BYTES)
+        job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
         return {**options, "job": job}
 
     def host_options(self, host: str, options: Options, variable: Variable) -> Options | None:
-        if "refusal" in options:  # as each host's answer, so that a fan-out has the shape it always has
-            raise options["refusal"]
         return options if options["job"].serves(host) else None
 
     def _applying(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> applying.Applying:

@@ -49,19 +49,12 @@ snapshot:
   description: The snapshot, with no environment values and no scrollback.
   returned: success
   type: dict
-carried:
-  description: For each C(NODE/NAME) that was carried over, the reason.
+hosts:
+  description:
+    - For each host its C(sessions), each with its C(name) and, if it was C(carried) over, the reason.
+    - A host that gave no answer also has C(error) and C(msg).
   returned: success
   type: dict
-silent:
-  description: For each host that gave no answer, the reason.
-  returned: success
-  type: dict
-broken:
-  description: The silent hosts that were reached, but whose tmux failed.
-  returned: success
-  type: list
-  elements: str
 """
 
 ARGUMENT_SPEC = {

@@ -38,5 +38,7 @@ def _session(host: str, session: Mapping[str, Any], did: str) -> Iterator[str]:
         label = "[RUNNING]" if session["status"] == "running" else f"[EXITED {code}]"
         facts = (session["directory"], session["command_line"] or session["command"])
         yield " ".join(filter(None, (did, address, label, *facts)))
+    elif session.get("carried"):
+        yield f"Carried over {address}: {session['carried']}"
     else:
         yield f"{did} {address}".strip()

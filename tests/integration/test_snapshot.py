@@ -263,7 +263,9 @@ def test_the_playbooks_keep_a_file_with_carry_over(nx, playbook, tmux, fleet, tm
     assert not (tmp_path / "s.json").exists()
     assert "hush-hush" not in playbook.run("snapshot", "-v", **given).out
     fleet.kill_tmux_servers()
-    assert playbook("snapshot", nexus_fan_out=True, **given)["carried"] == {"n1/x": "its tmux server is gone"}
+    assert playbook("snapshot", nexus_fan_out=True, **given)["n1"]["sessions"] == [
+        {"name": "x", "carried": "its tmux server is gone"}
+    ]
     playbook("restore", **given)
     await_content(tmp_path / "out", "hush-hush\n" * 2)
 

@@ -14,7 +14,7 @@ from .assembly import Assembly
 from .creation import spawning
 from .notes import SERVER
 from .server import Server
-from .startup import source
+from .startup import DEFINE_SOURCE
 from .text import word
 from .typist import Typist
 
@@ -117,9 +117,8 @@ def _sourcing(steps: Sequence[_Step], mark: str) -> str:
     lines = [*spawning(list(gates)), *tidying, f"display-message -p {word(f'{mark} {SERVER}')}"]
     feed = [f'[ -z "${gates[line]}" ] || ' if line in gates else "" for line in lines]
     printing = "\n".join(f"{gate}printf '%s\\n' {quote(line)}" for gate, line in zip(feed, lines))
-    functions = source([]).rpartition("\n")[0]
     any_passed = "".join(f"${step.mark}" for step in steps)
-    return f'{functions}\n[ -z "{any_passed}" ] || {{\n{printing}\n}} | nx_source'
+    return f'{DEFINE_SOURCE}\n[ -z "{any_passed}" ] || {{\n{printing}\n}} | nx_source'
 
 
 def _problem(step: _Step, said: str, check: bool) -> str:

@@ -30,9 +30,9 @@ _SOURCE = r"""nx_source() (
   if nx_logind && ! nx_tmux list-sessions </dev/null >/dev/null 2>&1 && nx_scope_works; then nx_start=nx_in_scope; fi
   "$nx_start" "$nx_tmux" -u -L "$nx_socket" "$@" start-server \; source-file "$nx_file"
 )"""
+DEFINE_SOURCE = f"{DEFINE_USER_SCOPE}\n{DEFINE_FOLLOW_AGENT}\n{_SOURCE}"  # nx_source reads the lines on stdin
 
 
 def source(lines: Sequence[str]) -> str:
     """Shell that runs lines of tmux.conf. A failed command ends its own line, and the next line still runs."""
-    functions = f"{DEFINE_USER_SCOPE}\n{DEFINE_FOLLOW_AGENT}\n{_SOURCE}"
-    return f"{functions}\nprintf '%s\\n' {' '.join(map(quote, lines))} | nx_source"
+    return f"{DEFINE_SOURCE}\nprintf '%s\\n' {' '.join(map(quote, lines))} | nx_source"
