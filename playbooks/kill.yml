@@ -1,6 +1,8 @@
 ---
 - name: Kill a session
-  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
+  hosts: >-
+    {{ nexus_on if nexus_on | default('', true) | trim(' ,:') else
+       'all' if ansible_limit | default('') else undef('Name the nodes in nexus_on, or set a limit.') }}
   gather_facts: false
   tasks:
     - name: Kill a session

@@ -1,7 +1,9 @@
 ---
 # The tmux_conf role's own task, in the shape that one worker can serve for a whole fleet.
 - name: Mend tmux.conf
-  hosts: "{{ nexus_on | default('') or (ansible_limit | default('') and 'all') or undef('Name the nodes in nexus_on, or set a limit.') }}"
+  hosts: >-
+    {{ nexus_on if nexus_on | default('', true) | trim(' ,:') else
+       'all' if ansible_limit | default('') else undef('Name the nodes in nexus_on, or set a limit.') }}
   gather_facts: false
   tasks:
     - name: Mend tmux.conf

@@ -31,7 +31,8 @@ plugin: nexus.fleet.fleet
 from pathlib import Path
 from typing import Any
 
-from ansible.errors import AnsibleParserError
+from ansible.errors import AnsibleError
+from ansible.inventory.helpers import sort_groups
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.inventory import BaseInventoryPlugin
 from ansible.vars.plugins import get_vars_from_inventory_sources
@@ -39,6 +40,8 @@ from ansible.vars.plugins import get_vars_from_inventory_sources
 from ..module_utils.errors import Invalid
 from ..plugin_utils import fleet_file
 from ..plugin_utils.fleet_file import IMPLICIT_GROUP, LOCAL, FleetFile
+
+BAD_INVENTORY = 5  # ansible-playbook's status for bad options
 
 
 class InventoryModule(BaseInventoryPlugin):
@@ -57,8 +60,10 @@ class InventoryModule(BaseInventoryPlugin):
             fleet = fleet_file.load(self._toml_path(Path(path)))
             self._add_inventories(fleet.inventory)
             self._add_nodes(fleet)
-        except Invalid as error:
-            raise AnsibleParserError(str(error)) from None
+        except (Invalid, AnsibleError) as error:
+            # After any ordinary error Ansible would try its other plugins, and go on with the half that was read.
+            self.display.error(str(error), wrap_text=False)
+            raise SystemExit(BAD_INVENTORY) from None
 
     def _toml_path(self, source: Path) -> Path:
         if source.suffix == ".toml":
@@ -79,10 +84,26 @@ class InventoryModule(BaseInventoryPlugin):
         for source in sources:
             if not manager.parse_source(source, cache=True):
                 raise Invalid(f"Ansible cannot read the inventory {source}.")
-        # Ansible looks for group_vars and host_vars only beside the sources that it was given itself.
-        for entity in [*self.inventory.groups.values(), *self.inventory.hosts.values()]:
-            for name, value in get_vars_from_inventory_sources(self.loader, sources, [entity], "task").items():
-                entity.set_variable(name, value)
+        self.inventory.reconcile_inventory()
+        self._add_variable_files(sources)
+
+    def _add_variable_files(self, sources: list[str]) -> None:
+        """Ansible looks for group_vars and host_vars only beside the sources that it was given itself."""
+
+        def files_of(entity: Any) -> dict[str, Any]:
+            return dict(get_vars_from_inventory_sources(self.loader, sources, [entity], "task"))
+
+        of_groups = {group: found for group in self.inventory.groups.values() if (found := files_of(group))}
+        for host in self.inventory.hosts.values():
+            # Any group's file beats what the inventory says of a group, and loses to what it says of the host.
+            groups = sort_groups(host.get_groups()) if of_groups else []
+            shared = {name: value for group in groups for name, value in of_groups.get(group, {}).items()}
+            beaten = {name: shared[name] for group in groups for name in group.vars if name in shared}
+            for name, value in {**beaten, **host.vars, **files_of(host)}.items():
+                host.set_variable(name, value)
+        for group, found in of_groups.items():
+            for name, value in found.items():
+                group.set_variable(name, value)
 
     def _add_nodes(self, fleet: FleetFile) -> None:
         inventory = self.inventory
@@ -97,6 +118,7 @@ class InventoryModule(BaseInventoryPlugin):
             group = inventory.add_group(group)
             for name in members:
                 inventory.add_host(name, group)
-        for entity, variables in {"all": fleet.variables, **fleet.hosts}.items():
+        settings = {**fleet.variables, **inventory.groups["all"].vars}
+        for entity, variables in {"all": settings, **fleet.hosts}.items():
             for name, value in variables.items():
                 inventory.set_variable(entity, name, value)

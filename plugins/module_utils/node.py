@@ -33,7 +33,7 @@ class Node:
 
     def path(self, given: str) -> str:
         """A relative path starts at the current directory on this machine, and at home on any other."""
-        if given.startswith(("/", "~/")) or given == "~":
+        if given.startswith(("/", "~")):
             return given
         return f"~/{given}".rstrip("/") if self.settings.remote else str(Path(given).absolute())
 

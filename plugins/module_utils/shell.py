@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -63,6 +64,8 @@ def quote_path(path: str) -> str:
     """A path on the node, where `~` and a relative path start at the node's home."""
     if path.startswith("/"):
         return quote(path)
+    if other_home := re.match(r"~\w[\w.-]*(/|\Z)", path, re.ASCII):
+        return other_home[0] + (quote(path[other_home.end() :]) if path[other_home.end() :] else "")
     return '"$HOME"' if path in ("", "~") else '"$HOME"/' + quote(path.removeprefix("~/"))
 
 

@@ -1,6 +1,6 @@
 """Run a playbook on exact sessions, and sort out what became of each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,13 +26,13 @@ class Acted:
             "errors": [{"error": error.kind, "message": str(error)} for error in self.errors],
         }
 
-    def report(self, sentence: str, as_json: bool) -> int:
+    def report(self, sentence: str | Callable[[Address], str], as_json: bool) -> int:
         """Say `sentence` of each session that was served, and return the exit status."""
         if as_json:
             output.emit_json(self.as_json())
         else:
             for address in self.done:
-                output.say(sentence.replace("{}", str(address)))
+                output.say(sentence(address) if callable(sentence) else sentence.replace("{}", str(address)))
         return output.fail_each(self.errors)
 
 

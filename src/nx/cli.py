@@ -1,11 +1,11 @@
 """The command line: its commands, and the one place where an error becomes a message and an exit code."""
 
-import contextlib
 import importlib
+import io
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import click
 
@@ -47,18 +47,18 @@ def nx() -> None:
 
 def run(argv: list[str], engine: Engine | None = None, terminal: Terminal | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
-        reconfigure: Any = getattr(stream, "reconfigure", None)
-        if reconfigure:
-            reconfigure(encoding="utf-8", errors="backslashreplace")
+        cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status = _dispatch(argv, Fleet(engine, terminal or Terminal()))
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
+        sys.stdout.flush()
+        sys.stderr.flush()
         return status
     except BrokenPipeError:
-        with contextlib.suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would complain as it flushes at exit
         return 141
+    except OSError as error:
+        return output.fail(
+            NexusError(f"{error.strerror}: {error.filename}" if error.filename else error.strerror or error)
+        )
 
 
 def _dispatch(argv: list[str], fleet: Fleet) -> int:
@@ -78,7 +78,3 @@ def _dispatch(argv: list[str], fleet: Fleet) -> int:
         return 130
     except NexusError as error:
         return output.fail(error)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        return output.fail(NexusError(f"{error.strerror}: {error.filename}" if error.filename else str(error)))

@@ -12,6 +12,9 @@ SHORT_COMMANDS |= {"grep", "restart", "agents", "prompt", "nodes", "snapshot", "
 
 def main() -> None:
     argv = sys.argv[1:]
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed, so the next file to be opened would take its place
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     # A wrong guess costs only time: the controller hands back what it cannot run, and anything can run here.
     short = not SHORT_COMMANDS.isdisjoint(argv) and argv[-1] not in ("--help", "-h")
     try:
@@ -28,8 +31,6 @@ def main() -> None:
 def _in_controller(argv: list[str]) -> int | None:
     """The command's exit status, or None if it has not run."""
     try:
-        for descriptor in (0, 1, 2):
-            os.fstat(descriptor)
         link, worker = wire.submit({"argv": argv}, (0, 1, 2))
     except OSError:
         return None

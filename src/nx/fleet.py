@@ -39,6 +39,10 @@ class Fleet:
 
     def settle(self) -> None:
         """Leave the controller if it cannot serve this command. That must happen before the command does anything."""
+        try:
+            Path.cwd()
+        except FileNotFoundError:
+            raise NexusError("The current directory no longer exists. Change to another.") from None
         if not self.config.keep_warm or self.verbosity or self._prompts:
             self.terminal.stay_in_client(for_good=not self.config.keep_warm)
 
@@ -61,6 +65,8 @@ class Fleet:
     def ask(self, playbook: str, on: Sequence[str], *, check: bool = False, **variables: Any) -> Answers:
         """Run a one-task playbook on the nodes that the patterns match, all from one worker."""
         events: list[TaskEvent] = []
+        for pattern in on:
+            check_pattern(pattern)
         self.play(playbook, events.append, check=check, on=list(on), fan_out=True, **variables)
         for event in events:
             if "error" in event.result:
@@ -82,7 +88,8 @@ class Fleet:
             raise _outside_the_fleet(error.pattern) from None
         for node in wanted:
             if node not in answers:
-                raise _outside_the_fleet(node)
+                group = f"'{node}' is a group, not a node. Use --on {node}, or a glob such as '*/NAME'."
+                raise Invalid(group) if set(answers) - set(wanted) else _outside_the_fleet(node)
         return {node: answers[node] for node in wanted}
 
     def play(
@@ -114,6 +121,14 @@ class Fleet:
     @cached_property
     def _prompts(self) -> list[str]:
         return environment.password_prompts()
+
+
+def check_pattern(pattern: str) -> str:
+    """Ansible drops what it cannot read in a pattern, and takes a pattern with nothing left in it for `all`."""
+    terms = [term for term in re.split(r"[\s,:]+", pattern) if term]
+    if not terms or any(not term.strip("!&~") for term in terms) or re.search(r"\[[^]]*$|^[^[]*\]", pattern):
+        raise Invalid(f"'{pattern}' is not a host pattern. Write one such as gpu1,gpu2 or 'gpu*' or all.")
+    return pattern
 
 
 def _located(source: str) -> str:

@@ -11,7 +11,7 @@ import click
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.send import MAX_TEXT_BYTES, check_sendable
-from nx.fleet import Fleet
+from nx.fleet import Fleet, check_pattern
 from nx.listing import survey
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -102,7 +102,13 @@ timeout = click.option(
     "--timeout", metavar="SECONDS", type=positive_duration, help="Give up after this long: exit 124."
 )
 grace = click.option("--grace", metavar="SECONDS", type=duration, help="Send SIGTERM first, and wait up to this long.")
-on = click.option("--on", metavar="PATTERN", shell_complete=complete_node, help="The nodes: any Ansible host pattern.")
+on = click.option(
+    "--on",
+    metavar="PATTERN",
+    type=check_pattern,
+    shell_complete=complete_node,
+    help="The nodes: any Ansible host pattern.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 color = click.option("--color", is_flag=True, help="Keep the colours.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")

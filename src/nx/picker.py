@@ -24,7 +24,9 @@ def _with_fzf(fleet: Fleet, labels: list[str]) -> str:
     peek = shlex.join([sys.executable, "-P", "-m", "nx", "peek", "--color", *(f"-i{each}" for each in fleet.inventory)])
     preview = ["--preview", f"{peek} -- {{}}", "--preview-window", "down,70%,follow"]
     argv = ["fzf", "--no-multi", "--reverse", "--prompt", "session> ", *preview]
-    return fleet.terminal.filter(argv, "\n".join(labels)).removesuffix("\n")
+    if chosen := fleet.terminal.filter(argv, "\n".join(labels)):
+        return chosen.removesuffix("\n")
+    raise KeyboardInterrupt  # fzf takes Ctrl-C as a key
 
 
 def _by_number(fleet: Fleet, labels: dict[str, Address]) -> str:

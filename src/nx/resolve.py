@@ -1,6 +1,7 @@
 """From what the user typed to exact sessions."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -106,6 +107,7 @@ def _list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: boo
     ask = {**ask, "also": sorted({address.mux for address in wanted if address.mux}) or None}
     if all(node and not is_glob(node) for node in nodes):
         return Listing(fleet.ask_named("list", nodes, **ask))
+    nodes = [re.sub(r"\[.+?\]", "?", node) for node in nodes]  # to Ansible, brackets are a subscript
     if not on and "" in nodes:
         return survey(fleet, ["all", *filter(None, nodes)], **ask)
     pattern = on or ",".join(nodes)

@@ -8,6 +8,8 @@ from tests.support.client import Program
 from tests.support.fleet import SCRIPTS
 from tests.support.nodes import forget_nodes
 
+pytestmark = pytest.mark.tooling
+
 PROJECT = Path(__file__).parents[2]
 
 

@@ -57,6 +57,7 @@ def test_a_terminal_attaches_and_the_session_outlives_it(nx, here, terminal):
     typed = here.record("api")
     screen = terminal(nx, "attach", here / "api")
     screen.expect("recording")
+    screen.drain()
     screen.type("hello")
     eventually(typed.read_bytes, b"hello")
     assert nx("peek", here / "api").out == "recording\n"

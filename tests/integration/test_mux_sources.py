@@ -172,13 +172,10 @@ def test_reading_a_screen_window_keeps_its_size_and_the_paste_buffer(nx, fleet, 
 @needs_zellij
 def test_an_exited_zellij_session_is_never_resurrected(nx, fleet, source, odd_node):
     zellij = source(odd_node(), "zellij")
-    config = fleet.home(zellij.node) / ".config/zellij/config.kdl"
-    config.parent.mkdir(parents=True)
-    config.write_text("serialization_interval 1\nshow_startup_tips false\nshow_release_notes false\n")
-    zellij.by_hand("attach", "--create-background", "old")
-    zellij.by_hand("--session", "old", "action", "new-tab")
-    eventually(lambda: list(fleet.home(zellij.node).rglob("session-layout.kdl")))
-    zellij.by_hand("kill-session", "old")
+    # What zellij keeps of an exited session. It writes that at times of its own choosing.
+    kept = fleet.home(zellij.node) / f".cache/zellij/{zellij.by_hand('--version').split()[1]}/session_info/old"
+    kept.mkdir(parents=True)
+    (kept / "session-layout.kdl").write_text("layout { tab { pane; }; }")
     eventually(lambda: zellij.sessions()["old"]["status"], "exited")
     assert "has exited" in nx("peek", zellij / "old", code=1).err
     assert "already exists" in nx("new", zellij / "old", code=1).err

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import click
 
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
 from nx import options, output, table
 from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
@@ -33,6 +36,9 @@ def list_nodes(fleet: Fleet, on: str | None, check: bool, as_json: bool) -> int:
       nx nodes ls --check
     """
     nodes = [Status.of(node, result) for node, result in fleet.ask("nodes", [on or "all"]).items()]
+    if len(nodes) > 1 and fleet.is_configured and LOCAL not in fleet.config.nodes:
+        # No bootstrap or sync reaches an unnamed `local`, so it owes no tmux.conf.
+        nodes = [replace(node, conf=None) if (node.node, node.conf) == (LOCAL, "missing") else node for node in nodes]
     if as_json:
         output.emit_json({"nodes": [vars(node) for node in nodes]})
     else:

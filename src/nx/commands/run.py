@@ -47,7 +47,7 @@ def command(
 
     try:
         waits = running.run(fleet, address, on, launch, keep, on_start, output.wants_color() and not as_json)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BrokenPipeError):
         again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started or [address])])
         output.note(f"Detached; the job goes on. To come back: nx logs -f {again}")
         raise

@@ -73,6 +73,8 @@ class InProcess:
         try:
             with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
                 self._execute(play, relay)
+        except SystemExit:  # the inventory plugin has said why
+            raise ansible_failure(output.getvalue(), relay.task_began) from None
         except AnsibleError as error:
             raise ansible_failure(f"{output.getvalue()}\n[ERROR]: {error}", relay.task_began) from None
         finally:

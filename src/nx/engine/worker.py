@@ -52,8 +52,11 @@ def _run_play(link: wire.Link, engine: InProcess, play: Play) -> None:
 
 def _run_command(link: wire.Link, engine: InProcess, argv: list[str], retire: Callable[[], None]) -> None:
     def call(name: str, *arguments: object) -> Any:
-        link.send(["call", name, list(arguments)])
-        return link.receive()
+        try:
+            link.send(["call", name, list(arguments)])
+            return link.receive()
+        except OSError:  # the client has become ssh or tmux, or was interrupted
+            raise SystemExit from None
 
     for number, descriptor in enumerate(link.descriptors):
         os.dup2(descriptor, number)

@@ -25,7 +25,7 @@ class Status:
 
     @property
     def is_ok(self) -> bool:
-        return self.status == self.conf == "ok"
+        return self.status == "ok" and self.conf in ("ok", None)
 
     def row(self) -> list[str]:
         conf = f"[{self.conf.upper()}]" if self.conf else "-"

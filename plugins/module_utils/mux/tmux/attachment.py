@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from ...errors import Invalid
 from ...ssh_agent import DEFINE_FOLLOW_AGENT
 from .server import Server, find
 
 
 def attach(server: Server, name: str, read_only: bool) -> str:
+    if read_only and ":" in name:
+        raise Invalid(
+            "tmux shows a pane by making it the active one, so a read-only attach takes a session, not a pane."
+        )
     # A read-only client that is alone would resize the session for good. `-r` implies ignore-size only among others.
     keep_size = r'set-option -w -t "$nx_pane" window-size manual \; ' * read_only
     restore_size = 'nx_tmux set-option -wu -t "$nx_pane" window-size 2>/dev/null' * read_only

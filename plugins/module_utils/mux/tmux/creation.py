@@ -17,7 +17,7 @@ from .supervisor import supervised
 from .text import check_name, literal, word
 
 HISTORY_LINES = 100_000
-_NO_DIRECTORY, _TAKEN, _NO_LOG = 4, 5, 6
+_NO_DIRECTORY, _TAKEN, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
 
 
 def create(server: Server, name: str, launch: Launch, check: bool) -> Plan[bool]:
@@ -27,9 +27,11 @@ def create(server: Server, name: str, launch: Launch, check: bool) -> Plan[bool]
         *session_defaults(session),
         *(f"set-environment -t {session} {key} {word(value)}" for key, value in launch.environment.items()),
     ]
+    directory = quote_path(launch.directory)
     lines = [
         f"{find(name)} >/dev/null && return {_TAKEN}",
-        f"(cd {quote_path(launch.directory)}) 2>/dev/null || return {_NO_DIRECTORY}",
+        f"[ -e {directory} ] || return {_NO_DIRECTORY}",
+        f"(cd {directory}) 2>/dev/null || return {_NO_ENTRY}",
     ]
     if launch.log and not check:
         lines.append(f"(umask 077; : >>{quote_path(launch.log)}) || return {_NO_LOG}")
@@ -40,6 +42,8 @@ def create(server: Server, name: str, launch: Launch, check: bool) -> Plan[bool]
             return False
         if reply.status == _NO_DIRECTORY:
             raise NexusError(f"The directory {launch.directory} does not exist")
+        if reply.status == _NO_ENTRY:
+            raise NexusError(f"{launch.directory} is not a directory that can be entered")
         if reply.status == _NO_LOG:
             raise NexusError(f"The log {launch.log} cannot be written: {reply.text.strip().rpartition(': ')[2]}")
         server.checked(reply)

@@ -47,6 +47,9 @@ def list_sessions(server: Server) -> Plan[list[Session]]:
 def _session(mux: str, panes: list[dict[str, str]], home: str, attached: bool) -> Session:
     pane = next((pane for pane in panes if pane["active"] == "11"), panes[0])
     exited = all(pane["pane_dead"] == "1" for pane in panes)
+    code = worst_exit_code([exit_code(pane) for pane in panes]) if exited else None
+    if code:  # show the command that failed
+        pane = next(each for each in (pane, *panes) if exit_code(each) == code)
     launch = stored_launch(pane["@nx_launch"])
     command_line = launch.command_line if launch else _plain_start_command(pane["start_command"])
     if launch and launch.resume:  # the rest is an agent's hooks and prompt
@@ -65,7 +68,7 @@ def _session(mux: str, panes: list[dict[str, str]], home: str, attached: bool) -
         directory=directory or pane["start_path"] or None,
         command=command,
         status=EXITED if exited else RUNNING,
-        exit_code=worst_exit_code([exit_code(pane) for pane in panes]) if exited else None,
+        exit_code=code,
         windows=int(pane["session_windows"]),
         attached=attached,
         command_line=command_line or None,
