@@ -35,6 +35,8 @@ def install(dev: bool) -> None:
     wanted = ["--requirement" if dev else "--constraint", LOCKED, "--editable", ROOT]
     if subprocess.run([PYTHON, "-Im", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted]).returncode:
         sys.exit("pip could not install nx; its message is above. The next run tries again.")
+    # pip leaves an editable install's own files uncompiled, and PYTHONDONTWRITEBYTECODE would keep them so.
+    subprocess.run([PYTHON, "-Im", "compileall", "-q", ROOT / "src", ROOT / "plugins"])
     for stamp in (INSTALLED, INSTALLED_DEV) if dev else (INSTALLED,):
         stamp.touch()
         os.utime(stamp, ns=(as_of, as_of))

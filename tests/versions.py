@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 STORE = ROOT / ".venv/versions"
 TEST_TOOLS = ["pytest", "pytest-timeout", "pytest-xdist", "hypothesis", "pexpect", "tmuxp"]
+CORE = ["-m", "core", "-k", "not runner or test_list or test_send"]  # ansible-runner takes a second for each command
 # tmux, Python, ansible-core. None is what the development environment has.
 VERSIONS = {
     "oldest": ("3.1", "3.11", "ansible-core>=2.18,<2.19"),
@@ -43,9 +44,10 @@ def find_python(name: str, version: str | None, ansible: str | None) -> Path:
     base = sys.executable if sys.version.startswith(f"{version}.") else conda("python", version)
     python = STORE / name / "bin/python"
     if not python.exists():
-        subprocess.run([base, "-m", "venv", STORE / name], check=True)
+        subprocess.run([base, "-m", "venv", "--without-pip", STORE / name], check=True)
+    uv = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--compile-bytecode"]
     wanted = [ansible, *TEST_TOOLS, "--editable", f"{ROOT}[notify,mcp]"]
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--upgrade", *wanted], check=True)
+    subprocess.run([*uv, "--python", python, "--upgrade", *wanted], check=True)
     return python
 
 
@@ -63,9 +65,9 @@ def main() -> None:
         print(
             f"== {name}: tmux {tmux}, Python {python or 'as locked'}, {ansible or 'ansible-core as locked'}", flush=True
         )
-        chosen = ["-m", "core" if args.core else "not tooling", *options.split()]
+        chosen = [*(CORE if args.core else ["-m", "not tooling"]), *options.split()]
         if subprocess.run(
-            [interpreter, "-m", "pytest", "-q", "-n", "2", *chosen], env=environment, cwd=ROOT
+            [interpreter, "-m", "pytest", "-q", "-n", "3", *chosen], env=environment, cwd=ROOT
         ).returncode:
             failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

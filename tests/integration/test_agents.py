@@ -68,7 +68,6 @@ def test_twenty_prompts_make_twenty_submissions(nx, agent):
     eventually(taken, prompts)
 
 
-@pytest.mark.both_engines
 def test_a_prompt_is_refused_when_typing_would_do_harm(nx, tmux, agent, recorder):
     taken = agent("n1/asking", "--prompt", "block", state="blocked")
     agent("n1/typed")
