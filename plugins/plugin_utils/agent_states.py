@@ -7,7 +7,6 @@ from ..module_utils.model import PaneView
 from ..module_utils.mux.registry import multiplexer
 from ..module_utils.node import Node
 from .agents.classifier import classify
-from .agents.loading import load_agents
 from .agents.model import Agents, Evidence, Mark, RulesError, State
 from .files import config_directory
 
@@ -39,6 +38,8 @@ class AgentState:
 
 def rules() -> Agents:
     """The shipped rules, and the user's agents.yml."""
+    from .agents.loading import load_agents  # YAML is slow to import, and most commands that get here need none
+
     own = config_directory() / "agents.yml"
     try:
         return load_agents(own if own.exists() else None)

@@ -15,8 +15,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
-# JSON: the variables that nx set for Ansible's sake, each with the caller's value or null.
-CALLER_ENVIRONMENT = "NX_CALLER_ENVIRONMENT"
+from .runtime import CALLER_ENVIRONMENT
 
 
 class _Child(subprocess.Popen[bytes]):

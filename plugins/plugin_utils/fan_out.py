@@ -7,7 +7,7 @@ import contextvars
 import copy
 import functools
 import multiprocessing
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -26,10 +26,15 @@ _ADDRESS_VARIABLES = ("inventory_hostname", "ansible_host", "ansible_ssh_host") 
 
 
 def lookup(variables: Mapping[str, Any], templar: Any) -> Variable:
-    return lambda name: templar.template(variables[name]) if name in variables else None
+    def variable(name: str) -> Any:
+        value = variables.get(name)
+        plain = isinstance(value, int | None) or (isinstance(value, str) and "{" not in value)
+        return value if plain else templar.template(value)
+
+    return variable
 
 
-def fan_out(action: Any, hosts: Iterable[str], prepare: Prepare, threads: int) -> dict[str, Result]:
+def fan_out(action: Any, hosts: Sequence[str], prepare: Prepare, threads: int) -> dict[str, Result]:
     """`prepare` runs on this thread, since templating is not thread-safe. What it returns runs on the pool."""
     task, manager = action._task, action._task.get_variable_manager()
     templar = action._templar.copy_with_new_env()
@@ -41,7 +46,8 @@ def fan_out(action: Any, hosts: Iterable[str], prepare: Prepare, threads: int) -
             if host is None:  # Ansible's implicit localhost is not part of the fleet
                 continue
             try:
-                templar.available_variables = variables = manager.get_vars(play=task.get_play(), host=host, task=task)
+                variables = manager.get_vars(task.get_play(), host, task, _hosts=hosts, _hosts_all=hosts)
+                templar.available_variables = variables
                 job = prepare(name, connections.make(variables), lookup(variables, templar))
             except AnsibleError as error:
                 job = functools.partial(failure, Invalid(str(error)))
@@ -102,4 +108,5 @@ class _Connections:
 
     def _options(self, plugin_type: str, plugin: str, variables: dict[str, Any]) -> dict[str, Any]:
         names = constants.config.get_plugin_vars(plugin_type, plugin)
-        return {name: self._templar.template(variables[name]) for name in names if name in variables}
+        variable = lookup(variables, self._templar)
+        return {name: variable(name) for name in names if name in variables}

@@ -53,7 +53,7 @@ class NodeAction(ActionBase):
             if not (self._task.run_once and boolean(variable("nexus_fan_out") or False)):
                 return prepare(host, self._connection, variable)()
             threads = int(variable("nexus_max_concurrent") or DEFAULT_THREADS)
-            nodes = fan_out(self, map(str, task_vars["ansible_play_batch"]), prepare, threads)
+            nodes = fan_out(self, list(map(str, task_vars["ansible_play_batch"])), prepare, threads)
         # As JSON, because Ansible walks over each value of a result several times.
         return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
 

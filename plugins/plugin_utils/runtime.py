@@ -1,4 +1,4 @@
-"""The private directory for sockets and other files that need not outlive a login.
+"""Where nx and its plays meet: a variable, and a private directory for files that need not outlive a login.
 
 nx imports this before every command, so it imports nothing that Python has not loaded already.
 """
@@ -6,6 +6,8 @@ nx imports this before every command, so it imports nothing that Python has not 
 import os
 import stat
 
+# JSON: the variables that nx set for Ansible's sake, each with the caller's value or null.
+CALLER_ENVIRONMENT = "NX_CALLER_ENVIRONMENT"
 LONGEST = 38  # leaves room for ssh's socket name within the 104 bytes that macOS allows
 
 

@@ -34,7 +34,7 @@ _NOT_CONNECTED = {
 
 
 def _as_arguments(*options: str) -> list[str]:
-    return [word for option in options for word in ("-o", option)]
+    return [f"-o{option}" for option in options]
 
 
 class Ssh:

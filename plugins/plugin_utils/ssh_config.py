@@ -24,7 +24,8 @@ WANTED = (
 FRESH_SECONDS = 3600  # for what no file's change reveals: `Match exec`, or a new file under an Include pattern
 LONGEST_CONTROL_PATH = (104 if sys.platform == "darwin" else 108) - 18  # ssh first binds a longer, temporary name
 
-_which = functools.cache(shutil.which)
+# These are the same for every host of a task, and a task has a process of its own.
+_which, _fingerprint, _home = functools.cache(shutil.which), functools.cache(fingerprint), functools.cache(Path.home)
 
 
 def digest(value: object, length: int) -> str:
@@ -38,16 +39,16 @@ def can_hold_master(path: str) -> bool:
 
 def effective(argv: Sequence[str]) -> dict[str, str]:
     """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file of its changes."""
-    ssh_directory = f"{Path.home()}/.ssh"
-    cache = Path(runtime_directory(), f"ssh-{digest([argv, _which(argv[0]), ssh_directory], 16)}.json")
-    with contextlib.suppress(OSError, ValueError):
-        kept = json.loads(cache.read_bytes())
-        if time.time() < kept["until"] and all(fingerprint(path) == was for path, was in kept["files"].items()):
+    ssh_directory = f"{_home()}/.ssh"
+    cache = f"{runtime_directory()}/ssh-{digest([argv, _which(argv[0]), ssh_directory], 16)}.json"
+    with contextlib.suppress(OSError, ValueError), open(cache, "rb", buffering=0) as file:  # noqa: PTH123
+        kept = json.loads(file.read())
+        if time.time() < kept["until"] and all(_fingerprint(path) == was for path, was in kept["files"].items()):
             return dict(kept["settings"])
     settings, files = ask(argv)
     watched = {path: fingerprint(path) for path in (*files, f"{ssh_directory}/config", f"{ssh_directory}/nexus_config")}
     kept = {"until": time.time() + FRESH_SECONDS, "files": watched, "settings": settings}
-    replace(cache, json.dumps(kept), durable=False)
+    replace(Path(cache), json.dumps(kept), durable=False)
     return settings
 
 

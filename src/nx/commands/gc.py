@@ -1,9 +1,12 @@
+from typing import Any
+
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
 from nx import options, output
 from nx.act import Acted
+from nx.address import Address
 from nx.fleet import Fleet
 from nx.listing import survey
 from nx.removing import reap
@@ -34,10 +37,15 @@ def command(
     Example:
       nx gc --succeeded --older-than 2d
     """
+    asking = fleet.terminal.interactive and not yes and not dry_run
+    only: dict[str, Any] = {"succeeded": succeeded, "older_than": f"{older_than:f}"}
+    # One exact session needs no listing, unless it turns out that there is something to explain.
+    exact = name and not (on or asking or dry_run) and (address := Address.parse(name)).is_exact
+    if exact and not (acted := reap(fleet, [address], **only)).skipped:
+        return acted.report("Reaped {}", as_json)
     resolved = resolve(fleet, [name], on, changing=True, always_list=True) if name else _everything(fleet, on)
     wanted, named = ReapFilter(None, succeeded, older_than), set(resolved.addresses)
     entries = [entry for entry in resolved.listing.entries if entry.address in named and wanted.admits(entry.session)]
-    asking = fleet.terminal.interactive and not yes and not dry_run
     if not entries and not as_json and (named or not resolved.errors):
         output.say("No exited sessions to reap")
     elif entries and (asking or (dry_run and not as_json)):
@@ -52,7 +60,7 @@ def command(
     if entries and asking and not fleet.terminal.confirm(f"Reap {output.count(len(entries), 'exited session')}?"):
         entries = []
     addresses = [entry.address for entry in entries]
-    acted = reap(fleet, addresses, resolved.errors, succeeded=succeeded, older_than=f"{older_than:f}")
+    acted = reap(fleet, addresses, resolved.errors, **only)
     for address in acted.skipped:
         output.note(f"Left {address}: it has changed since it was listed.")
     return acted.report("Reaped {}", as_json)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.plugin_utils.children import CALLER_ENVIRONMENT
+from ansible_collections.nexus.fleet.plugins.plugin_utils.runtime import CALLER_ENVIRONMENT
 from nx.engine.play import COLLECTION
 
 _FIXED = {

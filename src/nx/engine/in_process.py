@@ -62,7 +62,6 @@ class InProcess:
         self.variables.get_vars(host=nobody.get_host("nobody"))  # this loads the vars plugins
         self._inventory_plugins = nobody._fetch_inventory_plugins()
         self._plays: dict[str, list[Any]] = {}
-        constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.003  # at Ansible's 1 ms, waiting takes a tenth of a core
 
     def run(self, play: Play, listener: Listener) -> None:
         callers, output = dict(os.environ), io.StringIO()
@@ -94,6 +93,9 @@ class InProcess:
         context.CLIARGS = CLIArgs({**self._arguments, "check": play.check, "inventory": play.inventory})
         inventory = self._inventory(tuple(play.inventory))
         inventory.subset(",".join(play.limit) or None)
+        # At Ansible's 1 ms, waiting takes a tenth of a core; and many hosts take long anyway.
+        hosts = len(play.variables.get("nexus_targets") or inventory.hosts)
+        constants.DEFAULT_INTERNAL_POLL_INTERVAL = min(0.002 + hosts / 10_000, 0.01)
         self.variables.set_inventory(inventory)
         self.variables._extra_vars = wrap_var(play.variables)
         self.loader.set_basedir(str(Path(play.path).parent))

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import gettext
 import importlib
 from collections.abc import Iterator
 from typing import Any
@@ -41,6 +42,7 @@ def preload(engine: InProcess) -> None:
             loader.get(name, class_only=True)
     _load_playbooks(engine)
     load_agents()
+    gettext.dgettext = lambda domain, message: message  # click and argparse search the disk for each of their messages
     gc.collect()
     gc.freeze()  # or a child's collector would touch, and so copy, every page
 

@@ -29,7 +29,7 @@ COLLECT_STATUSES = (
 # nx_find matches in the shell, because tmux reads a target as a prefix, a pattern, an id or a client as well.
 _FUNCTIONS = r"""nx_tmux() { "$nx_tmux" -u -L "$nx_socket" "$@"; }
 nx_read() {
-  nx_answer=$(nx_tmux "$@" 2>&1) && return
+  nx_answer=$(exec "$nx_tmux" -u -L "$nx_socket" "$@" 2>&1) && return
   nx_failure=$?
   case $nx_answer in
     *'server exited'* | *'lost server'*) sleep 0.1; nx_answer=$(nx_tmux "$@" 2>&1) && return ;;
