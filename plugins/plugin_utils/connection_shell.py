@@ -58,8 +58,6 @@ class ConnectionShell:
         return str(become.build_become_command(command, self._connection._shell)) if become else f"exec {command}"
 
     def _run_within(self, script: str, seconds: float) -> Output:
-        if self._ssh and self._ssh.is_plain:
-            return self._ssh.run(self._as_user("/bin/sh"), script, seconds)
         answer: Future[Output] = Future()
 
         def execute() -> None:

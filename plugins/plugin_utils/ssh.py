@@ -3,21 +3,14 @@
 import os
 import re
 import shlex
-import subprocess
-import tempfile
-import threading
 from pathlib import Path
 from typing import Any
 
-from ansible.utils.display import Display
-
 from ..module_utils.errors import ReplyLost, Unreachable
-from ..module_utils.shell import Output
-from . import children, ssh_config
+from . import ssh_config
 from .runtime import runtime_directory
 
 _ANSIBLE_DEFAULT_ARGS = "-C -o ControlMaster=auto -o ControlPersist=60s"
-_LONGEST_POLL = 2_000_000  # seconds; poll() counts milliseconds in 32 bits
 # A Host block that was written for logging in by hand must not get in a script's way.
 _FOR_SCRIPTS = ("RequestTTY=no", "RemoteCommand=none", "ClearAllForwardings=yes", "PermitLocalCommand=no")
 
@@ -53,42 +46,22 @@ class Ssh:
         given = self._option("ssh_args") or ""
         self._users_args = None if given == _ANSIBLE_DEFAULT_ARGS else shlex.split(given)
         self._args = self._users_args or []
-        self._for_scripts: list[str] = []
-        self._password = self._option("password") or connection._play_context.password
 
     def prepare(self) -> None:
         """Call this before the first command. It may run ssh, so it belongs on the host's own thread."""
         self._args = [*self._args, *_as_arguments(*self._sharing())]
-        fixed = _as_arguments(*_FOR_SCRIPTS, f"BatchMode={'no' if self._password else 'yes'}", "LogLevel=ERROR")
-        self._for_scripts = [*fixed, *self._args]
+        password = self._option("password") or self._connection._play_context.password
+        args = [
+            *_as_arguments(*_FOR_SCRIPTS, f"BatchMode={'no' if password else 'yes'}", "LogLevel=ERROR"),
+            *self._args,
+        ]
+        joined = shlex.join(args)
         # No retries: one could type the same text twice.
-        self._connection._options.update(ssh_args=shlex.join(self._for_scripts), reconnection_retries=0)
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether the plugin would do no more than run ssh: no prompt to answer, no key to load, nothing to log."""
-        options = self._connection._options
-        special = any(options.get(name) for name in ("private_key", "pkcs11_provider")) or Display().verbosity
-        stock = type(self._connection).__module__ == "ansible.plugins.connection.ssh"
-        return stock and not (special or self._password or self._connection.become)
-
-    def run(self, command: str, script: str, seconds: float) -> Output:
-        """Run a plain ssh without the plugin, whose work for each call is a tenth of a fleet-wide command."""
-        timeout = _as_arguments(f"ConnectTimeout={self._option('timeout')}")
-        argv = [*self._command([*self._for_scripts, *timeout]), command]
-        # A master that this call starts may keep stderr open, so that is no pipe.
-        with tempfile.TemporaryFile() as stderr:
-            ssh = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, bufsize=0)
-            try:
-                stdout, _ = ssh.communicate(script.encode(), min(seconds, _LONGEST_POLL))
-            except subprocess.TimeoutExpired:
-                children.end(threading.current_thread())
-                raise TimeoutError from None
-            stderr.seek(0)
-            output = Output(ssh.returncode, stdout.decode(errors="replace"), stderr.read().decode(errors="replace"))
-        if output.status == 255:
-            raise self.explain(output.stderr)
-        return output
+        self._connection._options.update(ssh_args=joined, reconnection_retries=0)
+        # Only for speed: these two are a third of the plugin's work, and harmless where it has no such methods.
+        self._connection._split_ssh_args = lambda text: args if text == joined else shlex.split(text) if text else []
+        if not password:
+            self._connection._init_shm = dict
 
     def argv(self, *extra: str) -> list[str]:
         """`ssh OPTIONS HOST`, which shares the connection of the tasks."""
@@ -105,7 +78,7 @@ class Ssh:
                 stale = re.search(r"Host key for (\S+) has changed", complaint)
                 known_as = shlex.quote(stale[1] if stale else self._host)
                 return Unreachable(reason.format(node=self._node, known_as=known_as))
-        said = complaint.rpartition("over ssh: ")[2].strip().rpartition("\n")[2]
+        said = complaint.partition("over ssh: ")[2].strip().rpartition("\n")[2]
         return ReplyLost(f"the connection was lost ({said})" if said else "the connection was lost")
 
     def _command(self, first: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Nodes that are down, odd or oddly reached."""
 
-import getpass
 import os
 import re
 import signal
@@ -174,24 +173,3 @@ def test_a_jump_host_holds(nx, tmux, fleet, odd_node, tmp_path):
     tmux.start(f"{node}/api")
     assert list(nx.sessions()) == [f"{node}/api"]
     assert str(fleet.ports[node]) in log.read_text()
-
-
-@pytest.mark.core
-def test_the_ssh_that_the_action_starts_itself_is_the_one_that_ansibles_plugin_starts(fleet, playbook, tmp_path):
-    """With -v the plugin runs ssh. `ssh -G` tells what each command line amounts to."""
-    note = f'case "$*" in *-G*) ;; *) ssh -G "$@" >{tmp_path}/seen ;; esac; exec ssh "$@"'
-    spy = write_script(tmp_path / "spy", note)
-    settings = f"ansible_port={fleet.ports['n2']} ansible_user={getpass.getuser()} ansible_ssh_timeout=7"
-    more = f"ansible_ssh_private_key_file={fleet.root}/id ansible_ssh_common_args='-o Compression=yes'"
-    fleet.inventory.write_text(f"odd ansible_host=n1 ansible_ssh_executable={spy} {settings} {more}\n")
-    seen = []
-    for options in ([], ["-v"]):
-        playbook("list", *options)
-        seen.append(set((tmp_path / "seen").read_text().splitlines()))
-    # The plugin turns off one by one the prompts that BatchMode turns off anyway.
-    assert {line.split()[0] for line in seen[0] ^ seen[1]} - {"numberofpasswordprompts"} == {
-        "passwordauthentication",
-        "kbdinteractiveauthentication",
-        "preferredauthentications",
-    }
-    assert {"batchmode yes", "connecttimeout 7", "compression yes", f"port {fleet.ports['n2']}"} <= seen[0]
