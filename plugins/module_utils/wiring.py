@@ -77,6 +77,10 @@ def difference(added: Iterable[Target] = (), removed: Iterable[Target] = ()) -> 
     }
 
 
+def unanswered(failed: Mapping[str, NexusError]) -> list[Result]:
+    return [{"mux": mux, "error": error.kind, "msg": str(error)} for mux, error in failed.items()]
+
+
 def failure(error: NexusError) -> Result:
     state = "unreachable" if isinstance(error, Unreachable) else "failed"
     return {"changed": False, state: True, "error": error.kind, "msg": str(error)}

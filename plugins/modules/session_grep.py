@@ -42,6 +42,11 @@ matches:
     mux: {description: The multiplexer that holds it., type: str}
     pane: {description: The window's and the pane's index., type: str, sample: "0.1"}
     line: {description: The whole line., type: str}
+unanswered:
+  description: The node's multiplexers that cannot be searched, each with its C(mux), C(error) and C(msg).
+  returned: success
+  type: list
+  elements: dict
 place:
   description: As M(nexus.fleet.session_info) returns it.
   returned: success
@@ -50,7 +55,7 @@ place:
 
 from ..module_utils.node import Node
 from ..module_utils.operations.survey import search
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
+from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module, unanswered
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -60,9 +65,9 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    place, found = search(node, options["pattern"], options["ignore_case"])
-    matches = [{**vars(match), "mux": mux} for mux, each in found.items() for match in each]
-    return {"changed": False, "matches": matches, "place": place}
+    found = search(node, options["pattern"], options["ignore_case"])
+    matches = [{**vars(match), "mux": mux} for mux, each in found.matches.items() for match in each]
+    return {"changed": False, "matches": matches, "unanswered": unanswered(found.failed), "place": found.place}
 
 
 def main() -> None:

@@ -74,7 +74,7 @@ place:
 
 from ..module_utils.node import Node
 from ..module_utils.operations.survey import survey_each
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
+from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module, unanswered
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -90,7 +90,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
     return {
         "changed": False,
         "sessions": sessions,
-        "unanswered": [{"mux": mux, "error": error.kind, "msg": str(error)} for mux, error in found.failed.items()],
+        "unanswered": unanswered(found.failed),
         "place": found.place,
         "muxes": list(node.settings.muxes),
     }

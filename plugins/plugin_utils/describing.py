@@ -12,6 +12,7 @@ def describe(host: str, result: Mapping[str, Any], did: str) -> list[str]:
     lines += [f"{host}/{each['name']}:{each['line']}" for each in result.get("matches", ())]
     for each in result.get("agents", ()):
         lines.append(f"{host}/{each['name']} {each['agent']} is {each['state']} {each['question'] or ''}".rstrip())
+    lines += [f"{host}+{each['mux']} gave no answer: {each['msg']}" for each in result.get("unanswered", ())]
     if result.get("version"):
         lines.append(f"tmux {result['version']} on {host}")
     if result.get("conf") in _CONF:

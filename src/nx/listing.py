@@ -81,8 +81,11 @@ class Listing:
         return [address.node for address in self.distinct([Address(node, "") for node in self.answers])]
 
     def warn_of_unknown(self) -> None:
-        for source, reason in {**self.unknown, **{gap.source: gap.msg for gap in self.unknown_gaps}}.items():
-            output.note(f"Warning: {source} is unreachable, so this may be incomplete: {reason}")
+        for node, reason in self.unknown.items():
+            output.note(f"Warning: {node} is unreachable, so this may be incomplete: {reason}")
+        for gap in self.unknown_gaps:
+            state = "was left out" if gap.error == "unsupported" else "is unreachable"
+            output.note(f"Warning: {gap.source} {state}, so this may be incomplete: {gap.msg}")
 
     def as_json(self) -> dict[str, Any]:
         return {"sessions": [entry.as_json() for entry in self.entries], "unreachable": self.unreachable_json()}

@@ -75,7 +75,8 @@ def test_a_plain_address_means_the_nexus_server_whatever_comes_first(nx, fleet, 
     nx("kill", "n1/api", code=3)
     assert nx("new", "n1/api", "echo found; sleep 600").out == "Created session n1/api\n"
     assert "n1+screen/api, n1/api" in nx("peek", "api", code=4).err
-    assert "n1/api" in nx("grep", "found").out
+    found = nx("grep", "found")
+    assert ("n1/api" in found.out, "n1+screen was left out" in found.err) == (True, True)
     nx("kill", "n1/api")
     assert listed(nx) == ({("screen", "api")}, [])
 

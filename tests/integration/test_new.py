@@ -136,3 +136,11 @@ def test_a_hostile_tmux_conf_breaks_nothing(nx, tmux, fleet, odd_node):
     tmux.await_exit(f"{node}/job")
     assert nx("logs", f"{node}/job").out.split() == [str(number) for number in range(1, 201)]
     eventually(lambda: nx.sessions()[f"{node}/job"]["exit_code"], 2)
+
+
+def test_a_tmux_that_says_it_is_3_0_gets_its_commands_from_a_file_that_is_removed(nx, fleet, tmux, tmp_path):
+    refusing = f'case "$*" in -V) echo "tmux 3.0a" ;; *"source-file -") exit 1 ;; *) exec {fleet.tmux} "$@" ;; esac'
+    fleet.configure(["n1"], f'[hosts.n1]\ntmux = "{write_script(tmp_path / "tmux", refusing)}"')
+    nx("new", "--env", "A=b", "n1/x", "echo got $A; cat")
+    tmux.await_text("n1/x", "got b")
+    assert list((fleet.root / "tmp").glob("tmp.*")) == []

@@ -27,6 +27,13 @@ class Survey:
     failed: dict[str, NexusError] = field(default_factory=dict)  # the multiplexers that gave no list
 
 
+@dataclass(frozen=True)
+class Searched:
+    matches: dict[str, list[Match]]  # by multiplexer
+    place: str
+    failed: dict[str, NexusError]
+
+
 def identify(node: Node) -> Plan[str]:
     return Plan(_IDENTIFY, lambda reply: hashlib.sha256((reply.text + node.settings.socket).encode()).hexdigest()[:16])
 
@@ -65,17 +72,17 @@ def survey_each(node: Node, also: Sequence[str] = (), discover: bool = False) ->
     return Survey(sessions, succeeded(place), failed)
 
 
-def search(node: Node, pattern: str, ignore_case: bool) -> tuple[str, dict[str, list[Match]]]:
-    """The node's place, and the matches in each configured multiplexer that can search. One of them must."""
+def search(node: Node, pattern: str, ignore_case: bool) -> Searched:
+    """Of each configured multiplexer that can search. One of them must."""
     plans: dict[str, Plan[Any]] = {}
-    refusals = []
+    refusals: dict[str, NexusError] = {}
     for name in node.settings.muxes:
         try:
             plans[name] = multiplexer(node.settings, name).search(pattern, ignore_case)
         except Unsupported as refusal:
-            refusals.append(refusal)
+            refusals[name] = refusal
     if not plans:
-        raise refusals[0]
+        raise refusals[node.settings.muxes[0]]
     everything: list[Plan[Any]] = [identify(node), *plans.values()]
     place, *found = map(succeeded, node.attempt(everything))
-    return place, dict(zip(plans, found))
+    return Searched(dict(zip(plans, found)), place, refusals)
