@@ -180,6 +180,8 @@ def test_a_tmuxp_sample_gives_what_tmuxp_gives(nx, tmux, fleet, tmp_path, sample
         assert "windows[1].automatic_rename" in here("apply", sample, code=2).err
         return
     here("apply", sample)
+    if tmux("local", "-V") < "tmux 3.2":
+        pytest.skip("tmuxp itself needs tmux 3.2")
     load = [SCRIPTS / "tmuxp", "load", "-d", "-L", "tmuxp", "-f", "/dev/null", sample]
     subprocess.run(load, env=here.env, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 

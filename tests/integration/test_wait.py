@@ -143,3 +143,16 @@ def test_the_module_waits_and_leaves_nothing_behind(nx, tmux, playbook):
     assert (matched["sessions"][0]["line"], exited["sessions"][0]["exit_code"]) == ("up", 4)
     assert (late["error"], exited["changed"]) == ("timed_out", False)
     eventually(lambda: tmux.clients("n1"), [])
+
+
+@pytest.mark.core
+@pytest.mark.parametrize("condition", [["--for", "^done"], ["--quiet", "2"]])
+def test_a_waiter_that_somebody_detaches_goes_on_waiting(nx, tmux, stream, tmp_path, condition):
+    nx("new", "n1/j", f"until [ -e {tmp_path}/stop ]; do echo working; sleep 0.1; done; echo done; cat")
+    waiting = stream("wait", "n1/j", *condition)
+    first = eventually(lambda: tmux("n1", "list-clients", "-F", "#{client_pid}"))
+    tmux("n1", "detach-client", "-s", "=j")
+    eventually(lambda: tmux("n1", "list-clients", "-F", "#{client_pid}") not in ("", first))
+    assert waiting.process.poll() is None
+    (tmp_path / "stop").touch()
+    assert waiting.finish() == 0

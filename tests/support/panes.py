@@ -47,7 +47,8 @@ class Tmux:
 
     def screen(self, address: str, *, socket: str = "nexus") -> str:
         node, name = address.split("/", 1)
-        return self(node, "capture-pane", "-p", "-J", "-S", "-", "-t", f"={name}:", socket=socket)
+        rows = self(node, "capture-pane", "-p", "-J", "-S", "-", "-t", f"={name}:", socket=socket).split("\n")
+        return "\n".join(row.rstrip(" ") for row in rows)  # tmux 3.1 pads them
 
     def await_text(self, address: str, text: str) -> None:
         eventually(lambda: text in self.screen(address))

@@ -48,7 +48,7 @@ class _OnWatching:
     def run(self, script: str, seconds: float) -> Output:
         seen: list[bytes] = []
         for lines in self._channel.stream(script, seconds):
-            seen += lines
-            if WATCHING.encode() in lines:
+            if WATCHING.encode() in lines and WATCHING.encode() not in seen:
                 self._call()
+            seen += lines
         return Output(0, b"\n".join([*seen, b""]).decode(errors="replace"), "")

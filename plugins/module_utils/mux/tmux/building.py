@@ -126,7 +126,9 @@ def _problem(step: _Step, said: str, check: bool) -> str:
         if found[1] == "script":
             return f"before_script failed with {found[2].rstrip(': ')}"
         return f"The directory {found[2]} does not exist" + " (start_directory)" * step.change.declared
-    if not check and f"{step.mark} done\n" not in said:
+    # Once its last session has gone, tmux 3.1 can print nothing but this.
+    emptied = step.change.outcome == "pruned" and "no current target" in said
+    if not (check or emptied) and f"{step.mark} done\n" not in said:
         complaints = [line for line in said.splitlines() if line and not re.match("nx[0-9a-f]{16}", line)]
         return f"tmux failed: {'; '.join(dict.fromkeys(complaints))[:500]}"
     if any(f"{pane} untyped\n" in said for pane in step.assembly.typed_panes):

@@ -20,10 +20,12 @@ nx_judge() {{
     case $nx_line in
       'racer '*) nx_racers="$nx_racers ${{nx_line#* }}" ;;
       {WATCHING}) echo {WATCHING} ;;
+      detached) : "${{nx_verdict:=again}}" ;;
       *) [ -n "$nx_verdict" ] || {{ nx_verdict=$nx_line; printf '%s\\n' "$nx_line"; }} ;;
     esac
     [ -z "$nx_verdict" ] || {{ kill $nx_racers 2>/dev/null; nx_racers=; }}
   done
+  [ "$nx_verdict" != again ]
 }}"""
 
 # A pane that nx did not start would take its status with it.
@@ -48,10 +50,10 @@ def wait(server: Server, name: str, condition: Condition) -> Plan[Waited]:
         lines += [panes_of(name, "'#{pane_id}'") + " || return", "nx_panes=$nx_answer"]
         racer = _EXIT
     timer = f"(nx_enter; nx_block sleep {condition.timeout:f}; echo timeout) &" * bool(condition.timeout)
-    lines.append(f"{{\n{timer}\n({racer}\n)\n}} 4>&1 2>/dev/null | nx_judge")
+    lines.append(f"until {{\n{timer}\n({racer}\n)\n}} 4>&1 2>/dev/null | nx_judge; do sleep 0.1; done")
 
     def parse(reply: Reply) -> Waited:
-        return _verdict(server.checked(check_pattern(reply)).removeprefix(f"{WATCHING}\n").strip("\n"), condition)
+        return _verdict(server.checked(check_pattern(reply)).strip("\n").rpartition("\n")[2], condition)
 
     return Plan("\n".join(lines), parse, server.setup, seconds=condition.timeout or LONGEST_WAIT)
 
@@ -67,8 +69,9 @@ def _attached(first: str = "", last: str = "") -> str:
 }} | nx_tmux -C attach-session -E -t "$nx_session" \\; {first} wait-for -S {attached}"""
 
 
-# Why a stream has ended without a verdict.
-_AFTERWARDS = 'nx_tmux has-session -t "$nx_pane" && echo ended || echo vanished'
+# Why a stream has ended without a verdict. Somebody's `attach -d` detaches our client too, and we then begin again.
+_AFTERWARDS = """nx_tmux has-session -t "$nx_pane" \\; display-message -p -t "$nx_pane" '#{?pane_dead,ended,detached}' ||
+  echo vanished"""
 
 
 def _match(typed: str | None) -> str:
@@ -96,6 +99,7 @@ def _silence(seconds: float) -> str:
     wait $nx_child && {{ echo quiet; exit; }}
     sleep 0.03
   done
+  [ "$nx_verdict" != again ]
 }}"""
 
 
