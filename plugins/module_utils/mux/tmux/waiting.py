@@ -70,8 +70,8 @@ def _attached(first: str = "", last: str = "") -> str:
 
 
 # Why a stream has ended without a verdict. Somebody's `attach -d` detaches our client too, and we then begin again.
-_AFTERWARDS = """nx_tmux has-session -t "$nx_pane" \\; display-message -p -t "$nx_pane" '#{?pane_dead,ended,detached}' ||
-  echo vanished"""
+_AFTERWARDS = """nx_tmux has-session -t "$nx_pane" \\; display-message -p -t "$nx_pane" \\
+  '#{?pane_dead,ended,detached}' || echo vanished"""
 
 
 def _match(typed: str | None) -> str:
