@@ -13,6 +13,7 @@ from .shell import check_text
 
 RUNNING, EXITED = "running", "exited"
 RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scrollback
+HISTORY_LINES = 100_000
 LONGEST_WAIT = 365 * 86400
 WATCHING = "watching"  # the first line of a wait's script: from now on it misses no output
 
@@ -132,6 +133,10 @@ class Waited:
 def worst_exit_code(codes: Sequence[int | None]) -> int | None:
     """A failure in any pane is the session's, and an unknown status is not a success."""
     return max(filter(None, codes), default=None if None in codes else 0)
+
+
+def status_label(status: str, exit_code: int | None) -> str:
+    return "[RUNNING]" if status == RUNNING else f"[EXITED {'?' if exit_code is None else exit_code}]"
 
 
 def timestamp(epoch: float) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..module_utils.model import status_label
+
 _CONF = {"ok": "is as the template says", "drift": "had drifted", "missing": "was missing"}
 
 
@@ -35,8 +37,7 @@ def _session(host: str, session: Mapping[str, Any], did: str) -> Iterator[str]:
         detail = session["line"] if session["exit_code"] is None else session["exit_code"]
         yield f"{address} {session['event']}{'' if detail is None else f': {detail}'}"
     elif "status" in session:
-        code = "?" if session["exit_code"] is None else session["exit_code"]
-        label = "[RUNNING]" if session["status"] == "running" else f"[EXITED {code}]"
+        label = status_label(session["status"], session["exit_code"])
         facts = (session["directory"], session["command_line"] or session["command"])
         yield " ".join(filter(None, (did, address, label, *facts)))
     elif session.get("carried"):

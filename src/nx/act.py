@@ -23,7 +23,7 @@ class Acted:
     def as_json(self) -> dict[str, Any]:
         return {
             "sessions": [{"node": address.node, **result} for address, result in self.done.items()],
-            "errors": [{"error": error.kind, "message": str(error)} for error in self.errors],
+            "errors": [output.error_json(error) for error in self.errors],
         }
 
     def report(self, sentence: str | Callable[[Address], str], as_json: bool) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable, from_kind
-from ansible_collections.nexus.fleet.plugins.module_utils.model import RUNNING, Session
+from ansible_collections.nexus.fleet.plugins.module_utils.model import Session, status_label
 from nx import output
 from nx.address import Address
 from nx.engine.play import Result
@@ -23,8 +23,7 @@ class Entry:
 
     @property
     def label(self) -> str:
-        code = "?" if self.session.exit_code is None else self.session.exit_code
-        return "[RUNNING]" if self.session.status == RUNNING else f"[EXITED {code}]"
+        return status_label(self.session.status, self.session.exit_code)
 
     def as_json(self) -> dict[str, Any]:
         return {"node": self.node, **vars(self.session)}

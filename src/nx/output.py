@@ -38,6 +38,10 @@ def emit_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
+def error_json(error: NexusError) -> dict[str, str]:
+    return {"error": error.kind, "message": str(error)}
+
+
 def fail(error: NexusError) -> int:
     """Print the error, and return its exit code."""
     message = str(error)

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
+from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED, status_label
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import observe, rules
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import State
@@ -59,7 +60,7 @@ def _update(wall: Wall, screens: dict[Address, list[str]], node: str, view: list
 def _state(glance: Glance) -> tuple[str, str | None]:
     if glance.exited:
         return (
-            f"[EXITED {'?' if glance.exit_code is None else glance.exit_code}]",
+            status_label(EXITED, glance.exit_code),
             "blue" if glance.exit_code == 0 else "red",
         )
     if not glance.agents:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
+from nx import output
 from nx.engine.play import Result
 from nx.listing import node_failed
 
@@ -33,4 +34,4 @@ class Status:
 
 
 def errors_as_json(errors: dict[str, NexusError]) -> list[dict[str, str]]:
-    return [{"node": node, "error": error.kind, "message": str(error)} for node, error in errors.items()]
+    return [{"node": node, **output.error_json(error)} for node, error in errors.items()]

@@ -41,7 +41,7 @@ class Applied:
     def report(self, check: bool, diff: bool, as_json: bool) -> int:
         errors = self.errors
         if as_json:
-            failures = [{"error": error.kind, "message": str(error)} for error in errors]
+            failures = [output.error_json(error) for error in errors]
             changed = any(each["outcome"] != "unchanged" for each in self.sessions.values())
             output.emit_json({"changed": changed, "sessions": list(self.sessions.values()), "errors": failures})
             return output.fail_each(errors)

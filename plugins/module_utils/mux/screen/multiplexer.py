@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...model import Capture, Launch, Session
+from ...model import HISTORY_LINES, Capture, Launch, Session
 from ...node import Settings
 from ...shell import Plan, quote
 from ..base import Multiplexer
@@ -12,7 +12,6 @@ from ..keystrokes import check_typable, key_bytes
 from ..program import Program
 from . import history, sessions
 
-HISTORY_LINES = 100_000
 MAX_NAME = 60  # its socket's name, with a process id and a query's suffix, must fit screen's 80
 
 # `stuff` would expand $, ^ and \, and drops what does not fit its buffer. A register is pasted as it is, and a paste

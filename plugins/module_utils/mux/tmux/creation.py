@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ... import launcher
 from ...errors import NexusError
-from ...model import Launch
+from ...model import HISTORY_LINES, Launch
 from ...shell import Plan, Reply, quote, quote_path
 from .aftercare import aftercare
 from .pane import launch_options
@@ -16,7 +16,6 @@ from .startup import source
 from .supervisor import supervised
 from .text import check_name, literal, word
 
-HISTORY_LINES = 100_000
 _NO_DIRECTORY, _TAKEN, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ...errors import Invalid
-from ...model import Capture, Launch, Session
+from ...model import HISTORY_LINES, Capture, Launch, Session
 from ...node import Settings
 from ...shell import Plan, quote
 from ..base import Multiplexer
@@ -15,7 +15,6 @@ from ..program import REFUSED, Program, find
 from ..visitor import visit
 from . import sessions
 
-HISTORY_LINES = 100_000
 MAX_NAME = 60  # it is part of a socket's path
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 
