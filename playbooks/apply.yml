@@ -12,8 +12,9 @@
         nodes: "{{ [nexus_on | default('', true)] | flatten | join(',') }}"
         default_nodes: "{{ nexus_default_node | default('') | string }}"
         prune: "{{ nexus_prune | default(false, true) }}"
-        columns: "{{ nexus_columns | default(80, true) }}"
-        rows: "{{ nexus_rows | default(24, true) }}"
+        prune_only: "{{ nexus_prune_only | default(omit) }}"
+        columns: "{{ nexus_columns | default(200, true) }}"
+        rows: "{{ nexus_rows | default(50, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false
       ignore_unreachable: true

@@ -10,6 +10,9 @@
         targets: "{{ nexus_targets | default([]) }}"
         lines: "{{ nexus_lines | default('') | string or 30 }}"
         color: "{{ nexus_color | default(false) }}"
+        recorded: "{{ nexus_recorded | default(false) }}"
+        history: "{{ nexus_history | default(false) }}"
+        cursor: "{{ nexus_cursor | default('') }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false
       ignore_unreachable: true

@@ -11,7 +11,7 @@
         mux: "{{ nexus_mux | default('') | string }}"
         targets: "{{ nexus_targets | default([]) }}"
         state: absent
-        grace: "{{ nexus_grace | default(0, true) }}"
+        grace: "{{ nexus_grace if nexus_grace | default('') not in ['', none] else omit }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false
       ignore_unreachable: true

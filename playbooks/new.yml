@@ -17,7 +17,9 @@
         node_environment: "{{ nexus_node_environment if nexus_node_environment is defined else ansible_play_hosts_all | nexus.fleet.ranks }}"
         log: "{{ nexus_log | default('') | string }}"
         auto_reap: "{{ nexus_auto_reap | default(false) }}"
-        await_follower: "{{ nexus_await_follower | default(false) }}"
+        size: "{{ nexus_size | default('200x50', true) }}"
+        stdin: "{{ nexus_stdin | default('terminal') }}"
+        spool: "{{ nexus_spool | default('none') }}"
         resume: "{{ nexus_resume | default([]) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false

@@ -3,7 +3,9 @@
 import contextlib
 import dataclasses
 import itertools
+import os
 import socket
+import subprocess
 
 import pytest
 
@@ -51,6 +53,7 @@ def fleet(shared_fleet):
     saved = {path: path.read_bytes() for path in files}
     yield shared_fleet
     shared_fleet.kill_tmux_servers()
+    shared_fleet.forget_jobs()
     for path, content in saved.items():
         if not path.exists() or path.read_bytes() != content:
             path.write_bytes(content)
@@ -109,6 +112,8 @@ def odd_node(fleet):
     names = []
 
     def start(**settings):
+        if settings.get("sh") and os.getuid():
+            pytest.skip("another /bin/sh needs root")
         node = dataclasses.replace(Node(f"odd{next(serial)}"), **settings)
         fleet.add(node)
         names.append(node.name)
@@ -116,6 +121,17 @@ def odd_node(fleet):
         return node.name
 
     return start
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """An empty file system of 1 MiB."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "none", disk], capture_output=True).returncode:
+        pytest.skip("mounting a file system needs root")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 @pytest.fixture

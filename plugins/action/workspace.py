@@ -4,6 +4,7 @@ import functools
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from ansible.plugins.loader import lookup_loader
 
 from ..module_utils.differences import Change
 from ..module_utils.errors import Invalid, NexusError
+from ..module_utils.jobs import fates
+from ..module_utils.jobs.fates import Fates
 from ..module_utils.node import Node
 from ..module_utils.operations.converge import Converged
 from ..module_utils.wiring import Operation, Options, Result, failure
@@ -48,7 +51,7 @@ class ActionModule(NodeAction):
         by_node = applying.place(parsed, hosts, options["nodes"], default, options["prune"])
         beside = options["directory"] or (str(Path(source).parent) if options["src"] else "")
         size = (min(max(options["columns"], 80), 1000), min(max(options["rows"], 24), 1000))
-        return applying.Applying(parsed, by_node, beside, options["prune"], size)
+        return applying.Applying(parsed, by_node, beside, options["prune"], options["prune_only"], size)
 
     def _restoring(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> Restoring:
         entries = keeping.to_restore(snapshot.parse(content, source), options["only_nodes"], options["only_sessions"])
@@ -58,7 +61,20 @@ class ActionModule(NodeAction):
             raise Invalid(f"'{options['to']}' is not a node of the fleet.")
         if strangers:
             self._display.warning(f"These nodes of the snapshot are not in the inventory: {', '.join(strangers)}")
-        return job
+        return replace(job, elsewhere=self._fates_elsewhere(job, options, task_vars))
+
+    def _fates_elsewhere(self, job: Restoring, options: Options, task_vars: dict[str, Any]) -> dict[str, Fates]:
+        """A job that is moved may have finished where it was. Those of its nodes that the play has are asked."""
+        if not (job.to and (self.fans_out(task_vars) or task_vars["inventory_hostname"] == job.to)):
+            return {}
+        sources = {entry.node for entry in job.entries} - {job.to}
+        hosts = [str(host) for host in task_vars["ansible_play_hosts_all"] if host in sources]
+
+        def ask(node: Node, _options: Options, _check: bool) -> Result:
+            return {"fates": node.run(fates.read(node.name, node.settings))}
+
+        answers = self.on_hosts(hosts, ask, lambda _host, variable: self.with_settings(options, variable), task_vars)
+        return {host: answer["fates"] for host, answer in answers.items() if "fates" in answer}
 
     def _hosts(self, pattern: str, task_vars: dict[str, Any]) -> list[str]:
         """`all` and the like leave this machine out, unless the configuration or the pattern names it."""
@@ -103,16 +119,23 @@ def _report(converged: Converged) -> Result:
     result: Result = {
         "changed": any(change.outcome != "unchanged" for change in done),
         "place": converged.place,
-        "sessions": [
-            {key: getattr(change, key) for key in ("name", "outcome", "added", "removed", "differences")}
-            for change in done
-        ],
+        "sessions": [_session(change, converged.server_id) for change in done],
         "diff": {"before": _outline(done, "removed"), "after": _outline(done, "added")},
     }
     if failures := [{"name": name, "error": each.kind, "msg": str(each)} for name, each in converged.failed.items()]:
         message = "; ".join(f"{each['name']}: {each['msg']}" for each in failures)
         result.update(failed=True, error=failures[0]["error"], msg=message, failures=failures)
     return result
+
+
+def _session(change: Change, server_id: str) -> Result:
+    keys = ("name", "outcome", "added", "removed", "ran", "differences", "notes")
+    exited = [pane for pane in change.new.panes if pane.exit_code is not None] if change.new else []
+    return {
+        **{key: getattr(change, key) for key in keys},
+        "prunes": [f"{server_id}:{each}" for each in change.to_kill],
+        "finished": {pane.job: pane.exit_code for pane in exited if pane.job},
+    }
 
 
 def _outline(changes: Sequence[Change], side: str) -> str:

@@ -15,6 +15,21 @@ options:
     description: The multiplexers that the node serves. By default the host variable C(nexus_muxes), or else V(tmux).
     type: list
     elements: str
+  record:
+    description: Keep the output of new jobs on the node's disk. By default C(nexus_record), or else V(true).
+    type: bool
+  records_dir:
+    description: Where jobs' records are. By default C(nexus_records_dir), or else C(~/.local/state/nexus/jobs).
+    type: str
+  job_output_mib:
+    description: How much of its newest output a new job keeps. By default C(nexus_job_output_mib), or else V(256).
+    type: int
+  node_output_mib:
+    description: How much output the node keeps in all. By default C(nexus_node_output_mib), or else V(2048).
+    type: int
+  history_days:
+    description: How long the record of a removed job stays. By default C(nexus_history_days), or else V(14).
+    type: int
 attributes:
   check_mode:
     description: Can predict its result without changing the node.

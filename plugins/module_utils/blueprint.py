@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import datetime, timezone
 from typing import Any
@@ -24,7 +25,10 @@ class Line:
 @dataclass(frozen=True)
 class PanePlan:
     launch: Launch = field(default_factory=Launch)
-    lines: tuple[Line, ...] = ()
+    lines: tuple[Line, ...] = ()  # to type now
+    commands: tuple[Line, ...] = ()  # those that a workspace declared for it, which a restart types again
+    pending: bool = False  # they have not been typed yet
+    job: str = ""  # its record
     typed: str = ""  # a program that was typed into the shell: it comes back without Enter
     unread: str = ""  # a command that could not be read exactly: it is only shown
     conversation: str = ""
@@ -63,7 +67,6 @@ class SessionPlan:
     global_options: dict[str, str] = field(default_factory=dict)
     before_script: tuple[str, ...] = ()
     owner: str = ""  # the workspace that made it
-    size: tuple[int, int] | None = None  # for its named layouts
 
     @property
     def panes(self) -> list[PanePlan]:
@@ -74,9 +77,17 @@ class SessionPlan:
         window = next((window for window in self.windows if window.focus), self.windows[0])
         return next((pane for pane in window.panes if pane.focus), window.panes[0])
 
+    @property
+    def jobs(self) -> set[str]:
+        return {pane.job for pane in self.panes if pane.job}
+
+    def with_panes(self, change: Callable[[PanePlan], PanePlan]) -> SessionPlan:
+        return replace(
+            self, windows=tuple(replace(each, panes=tuple(map(change, each.panes))) for each in self.windows)
+        )
+
     def without_secrets(self) -> SessionPlan:
-        windows = (replace(each, panes=tuple(pane.without_secrets() for pane in each.panes)) for each in self.windows)
-        return replace(self, windows=tuple(windows), environment={})
+        return replace(self.with_panes(PanePlan.without_secrets), environment={})
 
 
 def as_data(value: Any) -> Any:

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .blueprint import PanePlan, SessionPlan, WindowPlan
-from .mux.tmux.census import LiveSession, LiveWindow
+from .mux.tmux.census import LivePane, LiveSession, LiveWindow
+
+MayPrune = Callable[[str], bool]  # by the id of a session, window or pane
+# After one of these a pane is meant to be at its prompt.
+_SETS_UP = re.compile(
+    r"(cd|pushd|export|set|unset|source|\.|alias|clear|echo|true|ls|module|nvm|conda|workon)( [^;&|]*)?"
+)
 
 
 @dataclass
@@ -19,27 +26,29 @@ class Change:
     live: LiveSession | None = None
     windows: list[WindowPlan] = field(default_factory=list)
     panes: list[tuple[LiveWindow, WindowPlan, list[PanePlan]]] = field(default_factory=list)
-    doomed: list[str] = field(default_factory=list)  # ids
+    unrun: list[tuple[LivePane, PanePlan]] = field(default_factory=list)
+    to_kill: list[str] = field(default_factory=list)  # ids
+    refusal: str = ""
     # For people:
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    ran: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)  # that stay
 
     @property
     def outcome(self) -> str:
         if self.new:
             return "created"
-        if self.live and self.live.id in self.doomed:
+        if self.live and self.live.id in self.to_kill:
             return "pruned"
-        return "changed" if self.added or self.removed else "unchanged"
+        return "changed" if self.added or self.removed or self.ran else "unchanged"
 
 
-def to_restore(wanted: Sequence[SessionPlan], live: Mapping[str, LiveSession]) -> list[Change]:
-    return [Change(each.name, False) if each.name in live else _creation(each, False) for each in wanted]
-
-
-def to_apply(wanted: Sequence[SessionPlan], live: Mapping[str, LiveSession], owner: str, prune: bool) -> list[Change]:
-    changes = [_update(each, live[each.name], prune) if each.name in live else _creation(each, True) for each in wanted]
+def to_apply(
+    wanted: Sequence[SessionPlan], live: Mapping[str, LiveSession], owner: str, prune: MayPrune
+) -> list[Change]:
+    changes = [_update(each, live[each.name], prune) if each.name in live else creation(each, True) for each in wanted]
     names = {each.name for each in wanted}
     for name, session in live.items():
         if owner and session.owner == owner and name not in names:
@@ -48,11 +57,11 @@ def to_apply(wanted: Sequence[SessionPlan], live: Mapping[str, LiveSession], own
     return changes
 
 
-def _creation(plan: SessionPlan, declared: bool) -> Change:
+def creation(plan: SessionPlan, declared: bool) -> Change:
     return Change(plan.name, declared, new=plan, added=["the session"])
 
 
-def _update(plan: SessionPlan, live: LiveSession, prune: bool) -> Change:
+def _update(plan: SessionPlan, live: LiveSession, prune: MayPrune) -> Change:
     change = Change(plan.name, live=live)
     # A file with no name owns its sessions by their own names, and keeps them when it is given one.
     if live.owner not in (plan.owner, own_name(plan.name)):
@@ -74,7 +83,7 @@ def _update(plan: SessionPlan, live: LiveSession, prune: bool) -> Change:
     return change
 
 
-def _update_window(change: Change, plan: WindowPlan, live: LiveWindow, prune: bool) -> None:
+def _update_window(change: Change, plan: WindowPlan, live: LiveWindow, prune: MayPrune) -> None:
     if live.digest != plan.digest:
         change.differences.append(f"window {plan.key} was made with another layout, index or options")
     unmatched, missing = list(live.panes), []
@@ -84,8 +93,7 @@ def _update_window(change: Change, plan: WindowPlan, live: LiveWindow, prune: bo
             missing.append(pane)
             continue
         unmatched.remove(found)
-        if found.dead:
-            change.differences.append(f"pane {found.index} of window {plan.key} has exited")
+        _update_pane(change, pane, found, f"pane {found.index} of window {plan.key}")
     for extra in unmatched:
         what = f"pane {extra.index} of window {plan.key}"
         if extra.digest and missing:  # the same pane, edited in the file: a second one would run its job twice
@@ -98,10 +106,23 @@ def _update_window(change: Change, plan: WindowPlan, live: LiveWindow, prune: bo
         change.added.append(f"{len(missing)} pane{'s' * (len(missing) > 1)} in window {plan.key}")
 
 
-def _surplus(change: Change, what: str, own_id: str, prune: bool) -> None:
+def _update_pane(change: Change, plan: PanePlan, live: LivePane, what: str) -> None:
+    last = plan.lines[-1] if plan.lines else None
+    if live.dead:
+        change.differences.append(f"{what} has exited")
+    elif last and live.unrun and live.at_prompt:
+        change.unrun.append((live, plan))
+        change.ran.append(f"the commands of {what}")
+    elif last and live.unrun:
+        change.differences.append(f"{what} has not run its commands, and is busy; `restart --force` runs them")
+    elif last and live.at_prompt and last.enter and not _SETS_UP.fullmatch(last.text.strip() or "true"):
+        change.differences.append(f"{what} is back at its prompt; `restart --force` runs its commands again")
+
+
+def _surplus(change: Change, what: str, own_id: str, prune: MayPrune) -> None:
     """What somebody added by hand has no `own_id`, and is never pruned."""
-    if prune and own_id:
-        change.doomed.append(own_id)
+    if own_id and prune(own_id):
+        change.to_kill.append(own_id)
         change.removed.append(what)
     else:
         change.differences.append(f"{what} is not in the file" + "; --prune ends it" * bool(own_id))

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field, replace
 from .errors import Invalid
 from .shell import check_text
 
-RUNNING, EXITED = "running", "exited"
+RUNNING, EXITED, LOST, KILLED = "running", "exited", "lost", "killed"
 RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scrollback
 HISTORY_LINES = 100_000
 LONGEST_WAIT = 365 * 86400
-WATCHING = "watching"  # the first line of a wait's script: from now on it misses no output
+DEFAULT_SIZE = (200, 50)
+DEFAULT_GRACE = 10
+PATIENCE_SECONDS = 60  # for a node to come back, while something waits for it
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Session:
     command_line: str | None = None
     created: str | None = None
     last_output: str | None = None
+    job: str | None = None  # the id of its record
+    removed: str | None = None  # when it was reaped, killed or replaced
+
+    @property
+    def is_only_a_record(self) -> bool:
+        return self.windows == 0
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     log: str = ""
     auto_reap: bool = False
-    await_follower: bool = False
+    no_record: bool = False  # keep its output off the disk
     resume: tuple[str, ...] = ()  # for a coding agent: the argv that reopens the conversation `{id}`
 
     def __post_init__(self) -> None:
@@ -78,9 +86,29 @@ class Launch:
 
 
 @dataclass(frozen=True)
+class Start:
+    """What holds for a session's first run alone."""
+
+    size: tuple[int, int] = DEFAULT_SIZE
+    stdin: str = "terminal"  # or null, or client: `nx run` sends it
+    spool: str = "none"  # or apart, or merged: keep stdout and stderr exact, until `nx run` has fetched them
+
+    @property
+    def has_client(self) -> bool:
+        return self.stdin == "client" or self.spool != "none"
+
+
+@dataclass(frozen=True)
+class Created:
+    record: str = ""  # its directory, if it has one
+    warning: str = ""
+
+
+@dataclass(frozen=True)
 class Capture:
     lines: list[str]
     whole: bool = True  # false: older lines exist, and the first of these may be the tail of one
+    trimmed: bool = False  # the scrollback is full, so the oldest lines may have left it
 
 
 @dataclass(frozen=True)
@@ -114,6 +142,8 @@ class PaneView:
     silent_for: int
     mark: str  # the last hook event of an agent
     mark_age: int
+    job: str = ""
+    stopping: bool = False  # `kill` or `restart` has signalled it
 
 
 @dataclass(frozen=True)
@@ -136,7 +166,7 @@ def worst_exit_code(codes: Sequence[int | None]) -> int | None:
 
 
 def status_label(status: str, exit_code: int | None) -> str:
-    return "[RUNNING]" if status == RUNNING else f"[EXITED {'?' if exit_code is None else exit_code}]"
+    return f"[EXITED {'?' if exit_code is None else exit_code}]" if status == EXITED else f"[{status.upper()}]"
 
 
 def timestamp(epoch: float) -> str:
@@ -151,3 +181,10 @@ def parse_duration(text: str) -> float:
     if not re.fullmatch(rf"{number}|(?:{number} ?[smhdw] ?)+", tidy):
         raise Invalid(f"'{text}' is not a duration. Write it like 30s, 5m, 2h or 2d.")
     return sum(float(amount) * units[unit] for amount, unit in re.findall(rf"({number}) ?([smhdw]?)", tidy))
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,4}) ?x ?(\d{1,4})", text.strip().lower())
+    if not found or not all(2 <= int(number) <= 1000 for number in found.groups()):
+        raise Invalid(f"'{text}' is not a size. Write COLUMNSxROWS, each from 2 to 1000, such as 200x50.")
+    return int(found[1]), int(found[2])

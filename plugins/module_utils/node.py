@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from .errors import NexusError, ReplyLost, Stalled
+from .errors import Invalid, NexusError, ReplyLost, Stalled
 from .shell import Plan, Shell, compose, split_replies, token
 
 T = TypeVar("T")
 
 SECONDS_PER_TRIP, SECONDS_PER_PLAN = 6, 0.25
+MOST_OF_A_LIMIT = 10_000_000
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The host variables `nexus_socket`, `nexus_tmux` and `nexus_muxes`, and what the connection adds."""
+    """The host variables of these names with the prefix `nexus_`, and what the connection adds."""
 
     socket: str = "nexus"
     tmux: str = ""
     muxes: tuple[str, ...] = ("tmux",)
+    record: bool = True
+    records_dir: str = "~/.local/state/nexus/jobs"
+    job_output_mib: int = 256
+    node_output_mib: int = 2048
+    history_days: int = 14
     remote: bool = True  # false: the shell has the user's own environment already
+
+    def __post_init__(self) -> None:
+        for name, least in (("job_output_mib", 1), ("node_output_mib", 1), ("history_days", 0)):
+            if not least <= getattr(self, name) <= MOST_OF_A_LIMIT:
+                raise Invalid(f"{name} must be a whole number from {least} to {MOST_OF_A_LIMIT:,}.")
+        if not self.records_dir.startswith(("/", "~")) or "\n" in self.records_dir:
+            raise Invalid(f"records_dir must begin with / or ~, and be one line, not '{self.records_dir}'.")
 
 
 @dataclass(frozen=True)
@@ -31,11 +44,13 @@ class Node:
     shell: Shell
     settings: Settings
 
-    def path(self, given: str) -> str:
-        """A relative path starts at the current directory on this machine, and at home on any other."""
+    def path(self, given: str, remote_start: str = "~") -> str:
+        """A relative path starts at the current directory on this machine, and at `remote_start` on any other."""
         if given.startswith(("/", "~")):
             return given
-        return f"~/{given}".rstrip("/") if self.settings.remote else str(Path(given).absolute())
+        return (
+            f"{remote_start.rstrip('/')}/{given}".rstrip("/") if self.settings.remote else str(Path(given).absolute())
+        )
 
     def attempt(self, plans: Sequence[Plan[T]]) -> list[T | NexusError]:
         """Run the plans in one round trip. Each has its own result or error."""
@@ -59,6 +74,12 @@ class Node:
             except NexusError as error:
                 results.append(error)
         return results
+
+    def each(self, names: Sequence[str], plan: Callable[[str], Plan[T]]) -> dict[str, T | NexusError]:
+        """One round trip, with a plan for each name."""
+        plans = [plan(name) for name in names]
+        results: list[T | NexusError] = self.attempt(plans)
+        return dict(zip(names, results))
 
     def run(self, plan: Plan[T]) -> T:
         return succeeded(self.attempt([plan])[0])

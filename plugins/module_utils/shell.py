@@ -7,9 +7,11 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 from .errors import Invalid, ReplyLost
+from .shell_library import with_functions
 
 T = TypeVar("T")
 
@@ -17,7 +19,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Output:
     status: int
-    stdout: str
+    stdout: bytes
     stderr: str
 
 
@@ -31,7 +33,11 @@ class Reply:
     """What one plan's script returned and printed, errors included."""
 
     status: int
-    text: str
+    data: bytes
+
+    @cached_property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,11 @@ def quote(text: str) -> str:
     return shlex.quote(check_text(text))
 
 
+def call(function: str, *arguments: object) -> str:
+    """A call of a shell function, or of a program."""
+    return " ".join([function, *(quote(str(argument)) for argument in arguments)])
+
+
 def quote_path(path: str) -> str:
     """A path on the node, where `~` and a relative path start at the node's home."""
     if path.startswith("/"):
@@ -76,19 +87,20 @@ def token() -> str:
 
 def compose(plans: Sequence[Plan[T]], mark: str) -> str:
     """One block, so that a script that was cut short on its way runs nothing."""
-    lines, setup = ["{", f"echo {mark}"], ""
+    lines, setup = [f"echo {mark}"], ""
     for plan in plans:
         if plan.setup != setup:
             setup = plan.setup
             lines.append(setup)
         lines += ["nx_step() {", plan.script, "}", "nx_step 2>&1", f"printf '\\n%s\\n%s\\n' $? {mark}"]
-    return "\n".join([*lines, "} </dev/null", ""])
+    return "\n".join(["{", with_functions("\n".join(lines)), "} </dev/null", ""])
 
 
 def split_replies(output: Output, mark: str, count: int) -> list[Reply]:
-    _, started, answer = output.stdout.partition(f"{mark}\n")
-    parts = answer.split(f"\n{mark}\n")
+    noise, started, answer = output.stdout.partition(f"{mark}\n".encode())
+    parts = answer.split(f"\n{mark}\n".encode())
     if len(parts) != count + 1:
-        said = (output.stderr.strip() or output.stdout.strip() * (not started)).rpartition("\n")[2]
-        raise ReplyLost(f"the node's shell ended early: {said or f'status {output.status}'}")
-    return [Reply(int(status), text) for text, _, status in (part.rpartition("\n") for part in parts[:-1])]
+        said = output.stderr.strip() or ("" if started else noise.decode(errors="replace").strip())
+        last_line = said.rpartition("\n")[2]
+        raise ReplyLost(f"the node's shell ended early: {last_line or f'status {output.status}'}")
+    return [Reply(int(status), data) for data, _, status in (part.rpartition(b"\n") for part in parts[:-1])]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
+from . import shell_library
 from .errors import Invalid, NexusError, Stalled, Unreachable
 from .model import Target
 from .node import Node, Settings
@@ -20,10 +21,16 @@ Options = Mapping[str, Any]
 Result = dict[str, Any]
 Operation = Callable[[Node, Options, bool], Result]
 
+SHELL_LIBRARY = "shell_library"  # the option that the action adds under `async`
 NODE_OPTIONS: dict[str, Any] = {
     "socket": {"type": "str"},
     "tmux": {"type": "str"},
     "muxes": {"type": "list", "elements": "str"},
+    "record": {"type": "bool"},
+    "records_dir": {"type": "str"},
+    "job_output_mib": {"type": "int"},
+    "node_output_mib": {"type": "int"},
+    "history_days": {"type": "int"},
 }
 TARGET_OPTIONS: dict[str, Any] = {
     "name": {"type": "str", "default": ""},
@@ -42,7 +49,7 @@ TARGET_OPTIONS: dict[str, Any] = {
 
 
 def settings(options: Options, remote: bool) -> Settings:
-    given = {name: options[name] for name in NODE_OPTIONS if options.get(name)}
+    given = {name: options[name] for name in NODE_OPTIONS if options.get(name) not in (None, "", [])}
     if "muxes" in given:
         given["muxes"] = tuple(dict.fromkeys(name.strip() for name in given["muxes"]))
     return Settings(**given, remote=remote)
@@ -94,7 +101,7 @@ class _OwnShell:
             done = subprocess.run(["/bin/sh"], input=script.encode(), capture_output=True, timeout=seconds, check=False)
         except subprocess.TimeoutExpired:
             raise Stalled(f"no answer in {seconds:.0f} s") from None
-        return Output(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+        return Output(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
 
 
 class _QuietModule(AnsibleModule):
@@ -103,7 +110,8 @@ class _QuietModule(AnsibleModule):
 
 
 def run_module(argument_spec: Options, operation: Operation) -> None:
-    module = _QuietModule(argument_spec=argument_spec, supports_check_mode=True)
+    module = _QuietModule(argument_spec={**argument_spec, SHELL_LIBRARY: {"type": "dict"}}, supports_check_mode=True)
+    shell_library.adopt(module.params.pop(SHELL_LIBRARY) or {})
     try:
         node = Node(os.uname().nodename, _OwnShell(), settings(module.params, remote="SSH_CONNECTION" in os.environ))
         result = operation(node, module.params, module.check_mode)

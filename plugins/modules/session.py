@@ -15,6 +15,8 @@ extends_documentation_fragment:
 description:
   - Starts a detached session, unless one of that name exists, or kills it.
   - The session keeps 100,000 lines of history, and its output and exit status remain after its command has ended.
+  - A session with a command is a job. Its output and its fate are also kept on the node's disk.
+  - Killing ends every process of the session, and fails if one survives.
 attributes:
   diff_mode:
     description: Shows the sessions that are added or removed.
@@ -51,26 +53,38 @@ options:
     type: dict
     default: {}
   log:
-    description: A file on the node, with mode 0600 if new, that gets all the output and then C([exited STATUS]).
+    description:
+      - A file on the node, with mode 0600 if new, that gets all the output and then C([exited STATUS]).
+      - A relative path starts at O(directory); on a local connection, at the current directory.
     type: str
     default: ''
   auto_reap:
     description: Remove the session when its command exits with status 0.
     type: bool
     default: false
-  await_follower:
-    description: Hold the command for up to 10 seconds, until a client is attached that will see its first line.
-    type: bool
-    default: false
+  size:
+    description: The size of the session until somebody attaches, as C(COLUMNSxROWS).
+    type: str
+    default: 200x50
+  stdin:
+    description:
+      - What the command reads. V(client) and O(spool) are for C(nx run), which must then serve the job.
+    type: str
+    choices: [terminal, "null", client]
+    default: terminal
+  spool:
+    description: Keep stdout and stderr exact in the record, until C(nx run) has fetched them.
+    type: str
+    choices: [none, apart, merged]
+    default: none
   resume:
     description: For a coding agent, the argv that a restore runs instead. The word V({id}) is the conversation's id.
     type: list
     elements: str
     default: []
   grace:
-    description: With O(state=absent), send SIGTERM first and wait up to this many seconds for the programs to end.
+    description: With O(state=absent), the most seconds from SIGTERM to SIGKILL. By default 10.
     type: float
-    default: 0
 """
 
 EXAMPLES = r"""
@@ -90,10 +104,16 @@ EXAMPLES = r"""
 
 RETURN = r"""
 sessions:
-  description: The sessions that were started or killed, each with its C(name) and C(mux).
+  description:
+    - The sessions that were started or killed, each with its C(name) and C(mux).
+    - One that was started has its C(record), a directory, or a C(warning) if that could not be made.
   returned: always
   type: list
   elements: dict
+forgotten:
+  description: The names that were not there, which no snapshot will bring back; each with when it was last killed so.
+  returned: for O(state=absent)
+  type: dict
 failures:
   description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
   returned: when there are any
@@ -101,9 +121,8 @@ failures:
   elements: dict
 """
 
-from typing import Any
-
-from ..module_utils.model import Launch
+from ..module_utils.errors import NotFound
+from ..module_utils.model import Launch, Start, parse_size
 from ..module_utils.node import Node
 from ..module_utils.operations import lifecycle
 from ..module_utils.operations.outcome import Outcome
@@ -120,31 +139,42 @@ ARGUMENT_SPEC = {
     "node_environment": {"type": "dict", "default": {}},
     "log": {"type": "str", "default": ""},
     "auto_reap": {"type": "bool", "default": False},
-    "await_follower": {"type": "bool", "default": False},
+    "size": {"type": "str", "default": "200x50"},
+    "stdin": {"type": "str", "choices": ["terminal", "null", "client"], "default": "terminal"},
+    "spool": {"type": "str", "choices": ["none", "apart", "merged"], "default": "none"},
     "resume": {"type": "list", "elements": "str", "default": []},
-    "grace": {"type": "float", "default": 0},
+    "grace": {"type": "float"},
 }
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    outcome: Outcome[Any]
-    if options["state"] == "absent":
-        outcome = lifecycle.kill(node, targets(options), options["grace"], check).ignoring_missing()
-        return {**report(outcome, bool(outcome.done)), "diff": difference(removed=outcome.done)}
+    return _kill(node, options, check) if options["state"] == "absent" else _create(node, options, check)
+
+
+def _kill(node: Node, options: Options, check: bool) -> Result:
+    outcome = lifecycle.kill(node, targets(options), options["grace"], check)
+    missing = [target for target, error in outcome.failed.items() if isinstance(error, NotFound)]
+    forgotten = {} if check else lifecycle.forget(node, missing)
+    result = report(outcome.ignoring_missing(), bool(outcome.done))
+    return {**result, "forgotten": forgotten, "diff": difference(removed=outcome.done)}
+
+
+def _create(node: Node, options: Options, check: bool) -> Result:
     environment = {**options["environment"], **options["node_environment"].get(node.name, {})}
+    directory = node.path(options["directory"])
     launch = Launch(
         command=options["command"],
         argv=tuple(options["argv"]),
-        directory=node.path(options["directory"]),
+        directory=directory,
         environment={str(name): str(value) for name, value in environment.items()},
-        log=options["log"] and node.path(options["log"]),
+        log=options["log"] and node.path(options["log"], directory),
         auto_reap=options["auto_reap"],
         resume=tuple(options["resume"]),
-        await_follower=options["await_follower"],
     )
-    outcome = lifecycle.create(node, targets(options), launch, check)
+    start = Start(parse_size(options["size"]), options["stdin"], options["spool"])
+    outcome = lifecycle.create(node, targets(options), launch, start, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)
-    return {**report(made, bool(made.done)), "diff": difference(added=made.done)}
+    return {**report(made, bool(made.done), vars), "diff": difference(added=made.done)}
 
 
 def main() -> None:

@@ -23,6 +23,20 @@ options:
     description: Keep the escape sequences for colours.
     type: bool
     default: false
+  recorded:
+    description:
+      - Read a job's record, which has more than its scrollback. A pane that has none is read as usual.
+      - With O(lines=0) it gives about 8 MiB, and a RV(sessions[].cursor) if there is more.
+    type: bool
+    default: false
+  history:
+    description: With O(recorded), the last job of that name that was reaped or killed. O(name) may be a job's id.
+    type: bool
+    default: false
+  cursor:
+    description: With O(recorded), go on where an earlier task has stopped.
+    type: str
+    default: ''
 """
 
 EXAMPLES = r"""
@@ -47,6 +61,8 @@ sessions:
     name: {description: As it was given., type: str}
     mux: {description: The multiplexer that holds it., type: str}
     text: {description: The lines; a newline ends each., type: str}
+    missing: {description: What is missing from them and why., type: list, elements: str}
+    cursor: {description: Empty unless there is more., type: str}
 failures:
   description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
   returned: when there are any
@@ -55,7 +71,7 @@ failures:
 """
 
 from ..module_utils.node import Node
-from ..module_utils.operations.capture import capture
+from ..module_utils.operations.capture import capture, check_lines, output
 from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
 
 ARGUMENT_SPEC = {
@@ -63,12 +79,23 @@ ARGUMENT_SPEC = {
     **TARGET_OPTIONS,
     "lines": {"type": "int", "default": 30},
     "color": {"type": "bool", "default": False},
+    "recorded": {"type": "bool", "default": False},
+    "history": {"type": "bool", "default": False},
+    "cursor": {"type": "str", "default": ""},
 }
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    outcome = capture(node, targets(options), options["lines"], options["color"])
-    return report(outcome, False, lambda lines: {"text": "\n".join([*lines, ""])})
+    lines, color = check_lines(options["lines"]), options["color"]
+    if options["recorded"] or options["history"]:
+        outcome = output(node, targets(options), lines, color, options["history"], options["cursor"])
+    else:
+        outcome = capture(node, targets(options), lines, color)
+    return report(
+        outcome,
+        False,
+        lambda page: {"text": "\n".join([*page.lines, ""]), "missing": page.missing, "cursor": page.cursor},
+    )
 
 
 def main() -> None:

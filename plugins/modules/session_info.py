@@ -18,7 +18,7 @@ options:
   status:
     description: Keep only sessions in this state. A session has exited when all its panes have.
     type: str
-    choices: [any, running, exited]
+    choices: [any, running, exited, lost, killed]
     default: any
   also:
     description: Multiplexers to list besides O(muxes).
@@ -27,6 +27,10 @@ options:
     default: []
   all:
     description: Also list the user's other tmux sockets, screen and zellij, as far as they are installed.
+    type: bool
+    default: false
+  history:
+    description: Also list the jobs that were reaped, killed or replaced, as long as the node keeps their records.
     type: bool
     default: false
 """
@@ -50,12 +54,14 @@ sessions:
     directory: {description: The active pane's directory., type: str, sample: /app}
     command: {description: The program in the active pane., type: str, sample: python}
     command_line: {description: The whole line that it was started with; null where unknown., type: str}
-    status: {description: V(running) or V(exited)., type: str}
+    status: {description: "V(running), V(exited), V(lost) with its server, or in the history V(killed).", type: str}
     exit_code: {description: Null while it runs; 128+N after signal N; the highest of its panes'., type: int}
-    windows: {description: The number of windows., type: int}
+    windows: {description: The number of windows; 0 for a job that has only its record., type: int}
     attached: {description: Whether somebody is attached., type: bool}
     created: {description: When it was made., type: str, sample: "2027-01-02T03:04:05Z"}
     last_output: {description: When it last printed., type: str, sample: "2027-01-02T03:09:00Z"}
+    job: {description: The id of its record; null if it has none., type: str}
+    removed: {description: When it was removed; null unless it is in the history., type: str}
 unanswered:
   description: The multiplexers that gave no list, each with its C(mux), C(error) and C(msg).
   returned: success
@@ -78,14 +84,15 @@ from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module, una
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
-    "status": {"type": "str", "choices": ["any", "running", "exited"], "default": "any"},
+    "status": {"type": "str", "choices": ["any", "running", "exited", "lost", "killed"], "default": "any"},
     "also": {"type": "list", "elements": "str", "default": []},
     "all": {"type": "bool", "default": False},
+    "history": {"type": "bool", "default": False},
 }
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    found = survey_each(node, options["also"], discover=options["all"])
+    found = survey_each(node, options["also"], discover=options["all"], history=options["history"])
     sessions = [vars(session) for session in found.sessions if options["status"] in ("any", session.status)]
     return {
         "changed": False,

@@ -14,6 +14,7 @@ extends_documentation_fragment:
   - nexus.fleet.node.targets
 description:
   - Removes the sessions whose panes have all exited. tmux checks that again at the moment of removal.
+  - Lost jobs are removed too. A job's record stays in the history.
   - With neither O(name) nor O(targets) it considers every session of the node.
 attributes:
   diff_mode:

@@ -13,7 +13,8 @@ extends_documentation_fragment:
   - nexus.fleet.node
   - nexus.fleet.node.targets
 description:
-  - Runs an exited session's command again, with its directory, environment and log.
+  - Runs the command of an exited or lost session again, with its directory, environment, log and record.
+  - A workspace's pane gets its commands again.
   - The scrollback stays, and a line marks where the new run begins.
 options:
   force:
@@ -21,9 +22,8 @@ options:
     type: bool
     default: false
   grace:
-    description: With O(force), send SIGTERM and wait up to this many seconds before hanging up.
+    description: With O(force), the most seconds from SIGTERM to SIGKILL. By default 10.
     type: float
-    default: 0
 """
 
 EXAMPLES = r"""
@@ -55,7 +55,7 @@ ARGUMENT_SPEC = {
     **NODE_OPTIONS,
     **TARGET_OPTIONS,
     "force": {"type": "bool", "default": False},
-    "grace": {"type": "float", "default": 0},
+    "grace": {"type": "float"},
 }
 
 

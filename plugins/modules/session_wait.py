@@ -13,14 +13,15 @@ extends_documentation_fragment:
   - nexus.fleet.node
   - nexus.fleet.node.targets
 description:
-  - Waits on the node until the session's command has exited or, if one is given, for O(pattern) or O(quiet).
-  - It fails with C(error=timed_out) when the time is up, and with C(error=not_found) if the session vanishes.
+  - Waits until the session's command has exited or, if one is given, for O(pattern) or O(quiet).
+  - It fails with C(error=timed_out) when the time is up, and with C(error=not_found) if the session goes.
+  - It only looks, every few seconds at least, so a cancelled task leaves nothing on the node.
   - A command that has failed does not fail the task; look at RV(sessions[].exit_code).
   - In check mode it only looks the session up.
 options:
   pattern:
     description:
-      - A POSIX extended regular expression for one line, in the scrollback since the last restart or printed later.
+      - A POSIX extended regular expression for one line, in the output since the last restart or printed later.
       - Each redraw of a progress bar counts as a line. The task fails if the command ends without a match.
     type: str
     default: ''
@@ -29,7 +30,7 @@ options:
     type: float
     default: 0
   timeout:
-    description: The most seconds to wait for each session.
+    description: The most seconds to wait.
     type: float
     default: 3600
 """
@@ -70,7 +71,7 @@ failures:
 from ..module_utils.errors import Invalid
 from ..module_utils.model import Condition
 from ..module_utils.node import Node
-from ..module_utils.operations.outcome import for_each
+from ..module_utils.operations.wait import wait
 from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
 
 ARGUMENT_SPEC = {
@@ -86,9 +87,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
     condition = Condition(options["pattern"], options["quiet"], options["timeout"])
     if not condition.timeout:
         raise Invalid("A task's wait needs a timeout above 0.")
-    if check:
-        return report(for_each(node, targets(options), lambda mux, name: mux.find(name)), False)
-    return report(for_each(node, targets(options), lambda mux, name: mux.wait(name, condition)), False, vars)
+    return report(wait(node, targets(options), condition, check), False, lambda waited: vars(waited) if waited else {})
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ description:
   - Creates the sessions, windows and panes that are missing, and reports what else differs.
   - Only O(prune) ends anything.
   - A workspace is in tmuxp's format, in YAML or JSON, with C(name), C(nodes) and C(sessions) added.
-  - A host takes one round trip to read, and a second if there is something to change.
+  - A pane whose commands were never typed gets them. A job that has finished by itself is never run again.
 attributes:
   async:
     description: Cannot run under the C(async) keyword, since the controller reads the file.
@@ -59,14 +59,18 @@ options:
     description: End the sessions, windows and panes that this workspace made and no longer has.
     type: bool
     default: false
+  prune_only:
+    description: With O(prune), end only these, as C(prunes) of an earlier check has them.
+    type: list
+    elements: str
   columns:
-    description: The width at which a workspace's layouts are worked out, from 80 to 1000.
+    description: The width of a workspace's new windows, from 80 to 1000.
     type: int
-    default: 80
+    default: 200
   rows:
-    description: The height at which a workspace's layouts are worked out, from 24 to 1000.
+    description: The height of a workspace's new windows, from 24 to 1000.
     type: int
-    default: 24
+    default: 50
   only_nodes:
     description: Of a snapshot, only the sessions of these nodes. Globs work.
     type: list
@@ -110,7 +114,8 @@ RETURN = r"""
 sessions:
   description:
     - Each session's C(name) and C(outcome), which is V(created), V(changed), V(unchanged) or V(pruned).
-    - C(added), C(removed) and C(differences) say in words what was done and what still differs.
+    - C(added), C(removed), C(ran), C(differences) and C(notes) say in words what was done and what still differs.
+    - C(prunes) has the ids of what is pruned, and C(finished) the exit code of each job that comes back as exited.
   returned: success
   type: list
   elements: dict
@@ -135,8 +140,9 @@ ARGUMENT_SPEC = {
     "content": {"type": "raw"},
     "default_nodes": {"type": "str"},
     "prune": {"type": "bool", "default": False},
-    "columns": {"type": "int", "default": 80},
-    "rows": {"type": "int", "default": 24},
+    "prune_only": {"type": "list", "elements": "str"},
+    "columns": {"type": "int", "default": 200},
+    "rows": {"type": "int", "default": 50},
     "only_nodes": {"type": "list", "elements": "str", "default": []},
     "only_sessions": {"type": "list", "elements": "str", "default": []},
 }

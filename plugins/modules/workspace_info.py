@@ -37,6 +37,10 @@ sessions:
   returned: success
   type: list
   elements: dict
+fates:
+  description: What became of the sessions and jobs that the node has had, for M(nexus.fleet.snapshot_file).
+  returned: success
+  type: dict
 server_id:
   description: Differs after the tmux server has restarted. Empty when none runs.
   returned: success
@@ -65,7 +69,7 @@ ARGUMENT_SPEC = {
 
 def run(node: Node, options: Options, check: bool) -> Result:
     asked = moment()
-    place, server_id, frozen = describe(node, options["scrollback"] and options["secrets"])
+    place, server_id, frozen, fates = describe(node, options["scrollback"] and options["secrets"])
     sessions = [
         {
             **as_data(each.plan if options["secrets"] else each.plan.without_secrets()),
@@ -74,7 +78,8 @@ def run(node: Node, options: Options, check: bool) -> Result:
         }
         for each in frozen.sessions
     ]
-    return {"changed": False, "sessions": sessions, "server_id": server_id, "timestamp": asked, "place": place}
+    found = {"sessions": sessions, "fates": fates.as_data(), "server_id": server_id}
+    return {"changed": False, **found, "timestamp": asked, "place": place}
 
 
 def main() -> None:

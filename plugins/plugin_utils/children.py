@@ -28,16 +28,16 @@ class _Child(subprocess.Popen[bytes]):
 _started: list[tuple[threading.Thread, _Child]] = []
 
 
-def end(thread: threading.Thread | None = None) -> None:
-    """Kill what the thread started, or with no thread, everything."""
+def end(thread: threading.Thread | None = None, how: int = signal.SIGKILL) -> None:
+    """Signal what the thread started, or with no thread, everything."""
     for owner, child in list(_started):
         if thread in (None, owner) and child.returncode is None:
             with contextlib.suppress(OSError):
-                os.killpg(child.pid, signal.SIGKILL)
+                os.killpg(child.pid, how)
 
 
 def _end_all_and_leave(number: int, _frame: FrameType | None = None) -> None:
-    end()
+    end(how=signal.SIGTERM)  # a script that must not stop halfway ignores this, and ends by itself
     os._exit(128 + number)
 
 

@@ -21,6 +21,8 @@ class ConnectionShell:
         self._connection = connection
         self._ssh = Ssh(node, connection) if connection.transport == "ssh" else None
         self._prepared = False
+        # At -vvv the connection would print each reply, with the sessions' variables in it.
+        connection._play_context.no_log = True
         self._local = connection.transport == "local"
         self.remote = not self._local or connection.become is not None
 
@@ -82,4 +84,4 @@ class ConnectionShell:
             raise self._ssh.explain(str(error)) if self._ssh else ReplyLost(str(error)) from None
         except AnsibleError as error:
             raise NexusError(str(error)) from None
-        return Output(status, stdout.decode(errors="replace"), stderr.decode(errors="replace"))
+        return Output(status, stdout, stderr.decode(errors="replace"))

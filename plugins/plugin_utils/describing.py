@@ -30,9 +30,11 @@ def _session(host: str, session: Mapping[str, Any], did: str) -> Iterator[str]:
     if "text" in session:
         yield f"==> {address} <=="
         yield from session["text"].splitlines()
+        yield from (f"Warning: {address}: {what}" for what in session["missing"])
     elif "outcome" in session:
         yield f"{address}: {session['outcome']}"
-        yield from (f"  {difference}" for difference in session["differences"])
+        yield from (f"  {difference}" for difference in (*session["differences"], *session["notes"]))
+        yield from (f"  ran {what}" for what in session["ran"])
     elif "event" in session:
         detail = session["line"] if session["exit_code"] is None else session["exit_code"]
         yield f"{address} {session['event']}{'' if detail is None else f': {detail}'}"
@@ -44,3 +46,5 @@ def _session(host: str, session: Mapping[str, Any], did: str) -> Iterator[str]:
         yield f"Carried over {address}: {session['carried']}"
     else:
         yield f"{did} {address}".strip()
+        if session.get("warning"):
+            yield f"Warning: {address}: {session['warning']}"

@@ -1,7 +1,10 @@
 """Reading the files that users write, and replacing files safely."""
 
+import contextlib
+import fcntl
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..module_utils.errors import Invalid
@@ -39,6 +42,16 @@ def replace(path: Path, text: str, mode: int = 0o600, durable: bool = True) -> N
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def locked(directory: Path) -> Iterator[None]:
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def fingerprint(path: str) -> list[int] | None:

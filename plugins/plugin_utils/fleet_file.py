@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.errors import Invalid
+from ..module_utils.node import Settings
 from .files import config_directory, read_text
 
 LOCAL = "local"
 IMPLICIT_GROUP = "nexus_implicit"  # holds `local` when the file does not name it
 MAX_BYTES = 4 << 20
+RECORD_KEYS = ("record", "records_dir", "job_output_mib", "node_output_mib", "history_days")
 HOST_KEYS = {
     "host": "ansible_host",
     "user": "ansible_user",
@@ -24,6 +26,7 @@ HOST_KEYS = {
     "socket": "nexus_socket",
     "tmux": "nexus_tmux",
     "muxes": "nexus_muxes",
+    **{key: f"nexus_{key}" for key in RECORD_KEYS},
 }
 _NODE_NAME = re.compile(r"\w[\w.@%:-]*")
 
@@ -38,6 +41,11 @@ class FleetFile:
     auto_reap_clean_exit: bool = False
     connect_timeout: float = 2
     keep_warm: bool = True
+    record: bool | None = None
+    records_dir: str | None = None
+    job_output_mib: int | None = None
+    node_output_mib: int | None = None
+    history_days: int | None = None
     groups: dict[str, list[str]] = field(default_factory=dict)
     hosts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
@@ -49,7 +57,13 @@ class FleetFile:
             "nexus_auto_reap": self.auto_reap_clean_exit,
             "nexus_max_concurrent": self.max_concurrent_ssh,
             "nexus_connect_timeout": math.ceil(self.connect_timeout),
+            "nexus_defaults": self.record_settings,
         }
+
+    @property
+    def record_settings(self) -> dict[str, Any]:
+        """Those that the file gives. A host's own come first."""
+        return {key: value for key in RECORD_KEYS if (value := getattr(self, key)) is not None}
 
 
 def default_path() -> Path:
@@ -93,6 +107,8 @@ def _fleet(data: dict[str, Any], folder: Path) -> FleetFile:
         ("default_cmd", (str,), "text in quotes"),
         ("auto_reap_clean_exit", (bool,), "true or false"),
         ("keep_warm", (bool,), "true or false"),
+        ("record", (bool,), "true or false"),
+        ("records_dir", (str,), "text in quotes"),
         ("max_concurrent_ssh", (int,), "a whole number from 1 to 1024"),
         ("connect_timeout", (int, float), "a number of seconds, above 0 and up to 1024"),
         ("groups", (dict,), "a table"),
@@ -100,6 +116,9 @@ def _fleet(data: dict[str, Any], folder: Path) -> FleetFile:
     ):
         if key in data and (type(data[key]) not in kind or (int in kind and not 0 < data[key] <= 1024)):
             raise Invalid(f"{key} must be {wording}, not {data[key]!r}.")
+    for key in ("job_output_mib", "node_output_mib", "history_days"):
+        if type(data.get(key, 0)) is not int:
+            raise Invalid(f"{key} must be a whole number, not {data[key]!r}.")
     sources = data.get("inventory", [])
     tidy = {
         "nodes": _node_names(data.get("nodes", []), "nodes"),
@@ -111,6 +130,7 @@ def _fleet(data: dict[str, Any], folder: Path) -> FleetFile:
         "hosts": {check_node_name(name.strip()): _host(name, table) for name, table in data.get("hosts", {}).items()},
     }
     fleet = FleetFile(**{**data, **tidy})
+    Settings(**fleet.record_settings)  # this checks them
     if not fleet.inventory:
         check_references(fleet, [LOCAL, *fleet.nodes])
     return fleet

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, NotFound, TimedOut
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch
+from ansible_collections.nexus.fleet.plugins.module_utils.model import PATIENCE_SECONDS, Launch
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.marks import hook_command
-from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import AgentState, observe, rules, states_in
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import AgentState, rules, states_in
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.launch import resume_argv, start_argv
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import RulesError, State
 from nx.address import Address
@@ -17,7 +17,7 @@ from nx.fleet import Fleet
 from nx.listing import Listing, node_error
 from nx.live.link import Link
 from nx.live.monitor import monitor
-from nx.live.wait import PATIENCE_SECONDS
+from nx.live.threads import by_server
 
 NEED_A_PERSON = (State.BLOCKED, State.IDLE)
 LOOK_SECONDS = 0.25
@@ -93,18 +93,15 @@ def await_states(
     links: dict[str, Link], addresses: Sequence[Address], goal: Goal, timeout: float | None, first_only: bool
 ) -> dict[Address, AgentState | NexusError]:
     agents, started = rules(), time.monotonic()
-    muxes = {node: {each.mux for each in addresses if each.node == node} for node in {each.node for each in addresses}}
+    servers = [(group[0].node, group[0].mux) for group in by_server(addresses)]
     ends: dict[Address, AgentState | NexusError] = {}
     latest: dict[Address, tuple[AgentState | NexusError, float]] = {}
-    needed = {node: links[node] for node in muxes}
-    for update in monitor(
-        needed, lambda node: {mux: observe(node, mux) for mux in muxes[node.name]}, LOOK_SECONDS, 0.1
-    ):
+    for update in monitor(links, servers, LOOK_SECONDS, 0.1):
         now = time.monotonic()
         for address in (each for each in addresses if each not in ends):
-            if update and update[0] == address.node:
-                view = update[1]
-                states = view if isinstance(view, NexusError) else states_in(view[address.mux], address.name, agents)
+            if update and (update.node, update.mux) == (address.node, address.mux):
+                view = update.view
+                states = view if isinstance(view, NexusError) else states_in(view.panes, address.name, agents)
                 seen = states if isinstance(states, NexusError) else _most_urgent(states)
                 before, since = latest.get(address, (None, now))
                 latest[address] = seen, since if _kind(before) == _kind(seen) else now

@@ -16,6 +16,7 @@ class Glance:
     last_output: int
     lines: list[str]  # of the active pane
     agents: list[AgentState]
+    jobs: list[str]
 
 
 def glances(views: list[PaneView], agents: Agents) -> list[Glance]:
@@ -26,11 +27,12 @@ def glances(views: list[PaneView], agents: Agents) -> list[Glance]:
         Glance(
             key=key,
             name=panes[0].name,
-            exited=all(pane.dead for pane in panes),
+            exited=all(pane.dead and not pane.stopping for pane in panes),
             exit_code=worst_exit_code([pane.exit_code for pane in panes]),
             last_output=max(pane.last_output for pane in panes),
             lines=max(panes, key=lambda pane: pane.active).lines,
             agents=[state for pane in panes if (state := state_of(pane, agents)).agent],
+            jobs=[pane.job for pane in panes if pane.job],
         )
         for key, panes in sessions.items()
     ]

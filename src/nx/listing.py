@@ -59,6 +59,10 @@ class Listing:
         ]
 
     @property
+    def live_entries(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.session.is_only_a_record]
+
+    @property
     def unknown(self) -> dict[str, str]:
         """The silent nodes that may have sessions. One without tmux has none."""
         return {node: why for node, why in self.silent.items() if self.answers[node]["error"] != "not_installed"}

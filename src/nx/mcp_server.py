@@ -39,7 +39,7 @@ class Reads:
 
     def capture(self, name: Name, lines: Annotated[int, Field(ge=1, le=100_000)] = 100) -> Json:
         """Read the last lines that a session has printed."""
-        return _answer(reading.capture(self._fleet, [name], None, lines, color=False))
+        return _answer(reading.capture(self._fleet, [name], None, lines=lines, color=False))
 
     def grep(self, pattern: str, on: On = None, ignore_case: bool = False) -> Json:
         """Search the scrollback of all sessions for a POSIX extended regular expression."""
@@ -53,7 +53,7 @@ class Reads:
         been `quiet` for some seconds, or until its coding agent is in one of the `states`, such as idle or blocked."""
         if states and (pattern or quiet):
             raise Invalid("Wait for one thing: a pattern, quiet or states.")
-        resolved = resolve(self._fleet, [name], None, always_list=True, reach=True)
+        resolved = resolve(self._fleet, [name], None, always_list=True, with_records=not states, reach=True)
         if states:
             return _answer(waiting.for_states(self._fleet, resolved, states, timeout, first_only=False))
         return _answer(waiting.wait(self._fleet, resolved, Condition(pattern, quiet, timeout), first_only=False))
@@ -95,17 +95,17 @@ class Writes:
         """Run a shell line on nodes, and return its output and exit code. After the timeout it goes on there."""
         launch, tails = Launch(command, directory=directory), _Tails()
         address = Address("", running.name_for(launch))
-        waits = running.run(self._fleet, address, on, launch, False, lambda _: tails, timeout=timeout)
+        waits = running.run(self._fleet, address, on, launch, running.Wiring(), lambda _: tails, timeout=timeout)
         for each, result in waits.done.items():
             result["output"] = "\n".join([*tails.of.get(each, ()), ""])
         return _answer(waits)
 
-    def kill(self, name: Name, grace: float = 0) -> Json:
-        """End a session. With `grace`, send SIGTERM first and wait up to that many seconds."""
-        return _answer(kill(self._fleet, [self._one(name)], grace=grace))
+    def kill(self, name: Name, grace: float | None = None) -> Json:
+        """End a session: SIGTERM to all of its processes, and SIGKILL after `grace` seconds, by default 10."""
+        return _answer(kill(self._fleet, [self._one(name, with_records=True)], grace=grace))
 
-    def _one(self, name: str) -> Address:
-        resolved = resolve(self._fleet, [name], None, changing=True)
+    def _one(self, name: str, with_records: bool = False) -> Address:
+        resolved = resolve(self._fleet, [name], None, changing=True, with_records=with_records)
         if resolved.globbed:
             raise Invalid(f"Name one session, not a pattern. It matches: {', '.join(map(str, resolved.addresses))}")
         return resolved.one()
@@ -117,6 +117,9 @@ class _Tails:
 
     def lines(self, address: Address, lines: Sequence[str], partial: str = "") -> None:
         self.of.setdefault(address, deque(maxlen=MAX_LINES)).extend(lines)
+
+    def data(self, address: Address, stream: str, data: bytes) -> None:
+        self.lines(address, data.decode(errors="replace").splitlines())
 
     def gap(self, address: Address, what: str) -> None:
         self.lines(address, [f"--- {what} ---"])

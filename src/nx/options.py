@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
-from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration
+from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration, parse_size
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.send import MAX_TEXT_BYTES, check_sendable
 from nx.fleet import Fleet, check_pattern
 from nx.listing import survey
@@ -98,10 +98,17 @@ def positive_duration(text: str) -> float:
     raise ValueError("it must be above 0")
 
 
+def _size(text: str) -> str:
+    return "{}x{}".format(*parse_size(text))
+
+
+size = click.option("--size", metavar="COLSxROWS", type=_size, help="Until somebody attaches. Default: 200x50.")
 timeout = click.option(
     "--timeout", metavar="SECONDS", type=positive_duration, help="Give up after this long: exit 124."
 )
-grace = click.option("--grace", metavar="SECONDS", type=duration, help="Send SIGTERM first, and wait up to this long.")
+grace = click.option(
+    "--grace", metavar="SECONDS", type=duration, help="The most time from SIGTERM to SIGKILL. Default: 10."
+)
 on = click.option(
     "--on",
     metavar="PATTERN",
@@ -123,4 +130,5 @@ def launch(function: F) -> F:
         "--env", "variables", metavar="K[=V]", multiple=True, help="Set a variable; K alone passes on yours."
     )
     log = click.option("--log", metavar="FILE", help="Also write the output and exit status to this file on the node.")
-    return directory(variables(log(function)))
+    no_record = click.option("--no-record", is_flag=True, help="Keep its output off the node's disk.")
+    return directory(variables(log(no_record(size(function)))))

@@ -37,16 +37,26 @@ class Resolved:
 
 
 def resolve(
-    fleet: Fleet, words: Sequence[str], on: str | None, *, changing: bool = False, always_list: bool = False, **ask: Any
+    fleet: Fleet,
+    words: Sequence[str],
+    on: str | None,
+    *,
+    changing: bool = False,
+    always_list: bool = False,
+    with_records: bool = False,
+    **ask: Any,
 ) -> Resolved:
-    """Exact addresses cost no play, unless `always_list`: the operation itself finds out whether they exist."""
+    """Exact addresses cost no play, unless `always_list`: the operation itself finds out whether they exist.
+
+    `with_records` is for a command that also works on a job which has no pane any more.
+    """
     wanted = [Address.parse(word) for word in words]
     if not always_list and all(address.is_exact for address in wanted) and not on:
         return Resolved(wanted)
     listing = _list_for(fleet, wanted, on, changing, ask)
     resolved = Resolved(listing=listing)
     for address in wanted:
-        exact, by_glob = _matches(listing, address)
+        exact, by_glob = _matches(listing, address, with_records)
         found = listing.distinct(exact or by_glob)
         unknown = [node for node in listing.unknown if _on_node(address, node)]
         gaps = _gaps(listing, address, listing.unknown_gaps)
@@ -81,6 +91,10 @@ def resolve_to_change(fleet: Fleet, words: Sequence[str], on: str | None, verb: 
 
 
 def not_found(address: Address, listing: Listing) -> NexusError:
+    for entry in listing.entries:
+        if entry.session.is_only_a_record and address.name == entry.session.name and _on_node(address, entry.node):
+            advice = "`nx logs` reads it, and `nx restart` runs it again"
+            return NotFound(f"{entry.address} {entry.label} has no session, since its tmux server has gone. {advice}.")
     names: dict[str, list[str]] = {}
     for entry in listing.entries:
         names.setdefault(entry.session.name, []).append(str(entry.address))
@@ -114,12 +128,14 @@ def _list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: boo
     return survey(fleet, fleet.nodes_to_change(pattern) if changing else [pattern], **ask)
 
 
-def _matches(listing: Listing, address: Address) -> tuple[list[Address], list[Address]]:
+def _matches(listing: Listing, address: Address, with_records: bool) -> tuple[list[Address], list[Address]]:
     """The sessions of exactly that name, and those that it matches as a glob."""
     name, colon, pane = address.name.partition(":")
     exact, by_glob = [], []
     for node, result in listing.answers.items():
         for session in result.get("sessions", ()) if _on_node(address, node) else ():
+            if session["windows"] == 0 and not with_records:
+                continue
             found = Address(node, session["name"], session["mux"])
             served = _serves(listing, address, node, found.mux)
             named = found.mux == (address.mux or DEFAULT) if address.node == node else served

@@ -1,21 +1,41 @@
 """Running a command in a session on each node, to its end."""
 
+import contextlib
 import os
+import posixpath
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch, Waited
-from ansible_collections.nexus.fleet.plugins.module_utils.streaming import Exited
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.source import Ended
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.waiting import Verdict, verdict_of
+from ansible_collections.nexus.fleet.plugins.module_utils.model import PATIENCE_SECONDS, Launch
 from nx import starting
+from nx.act import act
 from nx.address import Address
 from nx.fleet import Fleet
-from nx.live.follow import Sink, follow
-from nx.live.link import links
-from nx.live.wait import PATIENCE_SECONDS
-from nx.removing import reap
+from nx.live.follow import Following
+from nx.live.link import Link, links
+from nx.live.pipes import Client, send_stdin
+from nx.live.printer import Sink
 from nx.waiting import Waits
+
+# Nobody is at the job's terminal to press a key.
+NO_PAGER = dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "AWS_PAGER", "BAT_PAGER"), "cat")
+PARTING_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """How the job's input and output reach the caller."""
+
+    stdin: str = "null"  # or terminal, or client
+    first_input: bytes = b""  # that has been read already
+    spool: str = "none"  # or apart, or merged
+    color: bool = False
 
 
 def name_for(launch: Launch) -> str:
@@ -30,28 +50,62 @@ def run(
     address: Address,
     on: str | None,
     launch: Launch,
-    keep: bool,
+    wiring: Wiring,
     on_start: Callable[[Sequence[Address]], Sink],
-    color: bool = False,
+    keep: bool = False,
     timeout: float | None = None,
+    size: str | None = None,
 ) -> Waits:
     """The job does not depend on us: if this is interrupted, it goes on in its session."""
-    held = replace(launch, await_follower=True)
-    started = starting.start(fleet, address, on, held, reach=True, auto_reap=False)
+    if wiring.spool == "none":
+        launch = replace(launch, environment={**NO_PAGER, **launch.environment})
+    given = {"stdin": wiring.stdin, "spool": wiring.spool, "size": size, "reach": True, "auto_reap": False}
+    started = starting.start(fleet, address, on, launch, **given)
     addresses = list(started.done)
+    records = {each: result["record"] for each, result in started.done.items() if result["record"]}
+    jobs = {each: posixpath.basename(record) for each, record in records.items()}
+    following = Following(on_start(addresses), None, wiring.color, jobs, spooled=wiring.spool != "none")
+    piped = records if following.spooled or wiring.stdin == "client" else {}
+    results: dict[Address, Verdict] = {}
     with links(fleet, started.answers) as made:
-        ends = follow(made, addresses, on_start(addresses), color=color, patience=PATIENCE_SECONDS, timeout=timeout)
-        results = {address: _as_waited(end) for address, end in ends}
-    waits = Waits.collect([(address, results[address]) for address in addresses], started.errors, first_only=False)
+        clients = {each: Client(made[each.node], record) for each, record in piped.items()}
+        try:
+            if wiring.stdin == "client":
+                send_stdin(list(clients.values()), wiring.first_input)
+            for each, end in following.to_the_end(made, addresses, PATIENCE_SECONDS, timeout):
+                results[each] = _verdict(end, clients.get(each), following.spooled and each in following.incomplete)
+        finally:
+            _part(made, piped, clients)
+    waits = Waits.collect([(each, results[each]) for each in addresses], started.errors, first_only=False)
     if not keep:
-        clean = [address for address, result in waits.done.items() if result["exit_code"] == 0]
-        reap(fleet, clean, succeeded=True)  # one that stays is no failure of the job's
+        clean = [each for each, result in waits.done.items() if result["exit_code"] == 0]
+        act(fleet, "gc", clean, succeeded=True)  # one that stays is no failure of the job's
     return waits
 
 
-def _as_waited(end: Exited | NexusError) -> Waited | NexusError:
+def _verdict(end: Ended | NexusError, client: Client | None, incomplete: bool) -> Verdict:
+    if client:
+        client.stop()
     if isinstance(end, NexusError):
         return end
-    return (
-        NexusError("tmux does not know its exit status") if end.exit_code is None else Waited("exited", end.exit_code)
-    )
+    if client and client.error:
+        return client.error
+    if incomplete and end.exit_code == 0:
+        return NexusError("It exited 0, but its output is not complete")
+    return verdict_of(end)
+
+
+def _part(made: Mapping[str, Link], records: Mapping[Address, str], clients: Mapping[Address, Client]) -> None:
+    """Tell the jobs that nobody fetches their output any more. One that does not hear it notices later."""
+
+    def close(address: Address) -> None:
+        with contextlib.suppress(NexusError):
+            made[address.node].once(lambda node: node.run(pipes.close(records[address])))
+
+    threads = [threading.Thread(target=close, args=(address,), daemon=True) for address in records]
+    for client in clients.values():
+        client.stop()
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(PARTING_SECONDS)

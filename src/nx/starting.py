@@ -10,13 +10,16 @@ from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.text import usable_name
 from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
 from ansible_collections.nexus.fleet.plugins.plugin_utils.ranks import ranks
+from nx import output
 from nx.act import Acted, act
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.listing import node_error, survey
 
 
-def launch_of(words: Sequence[str], directory: str | None, variables: Sequence[str], log: str | None) -> Launch:
+def launch_of(
+    words: Sequence[str], directory: str | None, variables: Sequence[str], log: str | None, no_record: bool
+) -> Launch:
     """One word is a shell line, and several are an argv."""
     return Launch(
         command=words[0] if len(words) == 1 else "",
@@ -24,6 +27,7 @@ def launch_of(words: Sequence[str], directory: str | None, variables: Sequence[s
         directory=directory or "",
         environment=dict(map(_variable, variables)),
         log=log or "",
+        no_record=no_record,
     )
 
 
@@ -37,9 +41,14 @@ def start(fleet: Fleet, address: Address, on: str | None, launch: Launch, **vari
     nodes, errors, ranked = _broadcast(fleet, on) if on else ([address.node or fleet.config.default_node], [], {})
     addresses = [Address(node, address.name, address.mux) for node in nodes]
     given = {name: value for name, value in vars(launch).items() if value}
+    if given.pop("no_record", False):
+        given["record"] = False
     acted = act(fleet, "new", addresses, errors, node_environment=ranked, **{**given, **variables})
     acted.errors += [NexusError(f"Session '{each.name}' already exists on {each.node}.") for each in acted.skipped]
     acted.errors = [_with_home_hint(error, launch.directory) for error in acted.errors]
+    for each, result in acted.done.items():
+        if result["warning"]:
+            output.note(f"Warning: {each}: {result['warning']}")
     return acted
 
 

@@ -10,7 +10,14 @@ from nx.output import colored, printable
 
 GAP = "  "
 NARROWEST = 12
-_COLORS = {"[RUNNING]": "green", "[OK]": "green", "[EXITED 0]": "blue", "[DRIFT]": "yellow", "[MISSING]": "yellow"}
+_COLORS = {
+    "[RUNNING]": "green",
+    "[OK]": "green",
+    "[EXITED 0]": "blue",
+    "[KILLED]": "yellow",
+    "[DRIFT]": "yellow",
+    "[MISSING]": "yellow",
+}
 
 
 def show(headings: Sequence[str], rows: Sequence[Sequence[str]], may_cut: Sequence[str] = ()) -> None:

@@ -1,11 +1,15 @@
 """What `wait`, `send --wait-for` and `prompt --wait` do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, from_kind
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition, Waited
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.news import LONGEST_SCRIPT
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.waiting import Verdict, Waiting
+from ansible_collections.nexus.fleet.plugins.module_utils.model import PATIENCE_SECONDS, Condition, Waited
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import multiplexer
+from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import AgentState
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import State
 from nx import output
@@ -13,10 +17,8 @@ from nx.act import Acted, act
 from nx.address import Address
 from nx.agents import await_states, in_state, turn_is_over
 from nx.fleet import Fleet
-from nx.live import wait as on_node
-from nx.live.link import links
-from nx.live.monitor import HEARTBEAT_SECONDS
-from nx.live.threads import as_they_end
+from nx.live.link import Link, links
+from nx.live.threads import Tell, as_they_end
 from nx.resolve import Resolved
 
 
@@ -66,7 +68,7 @@ def wait(fleet: Fleet, resolved: Resolved, condition: Condition, first_only: boo
     if resolved.errors and not first_only:
         return Waits(errors=resolved.errors)
     with links(fleet, resolved.listing.answers) as made:
-        return Waits.collect(on_node.wait(made, resolved.addresses, condition), resolved.errors, first_only)
+        return Waits.collect(_verdicts(made, resolved.addresses, condition), resolved.errors, first_only)
 
 
 def for_states(
@@ -77,7 +79,7 @@ def for_states(
         raise Invalid(f"'{min(unknown)}' is not a state. The states are {', '.join(State)}.")
     if resolved.errors and not (first_only and resolved.addresses):
         return Waits(errors=resolved.errors)
-    with links(fleet, resolved.listing.answers, HEARTBEAT_SECONDS) as made:
+    with links(fleet, resolved.listing.answers) as made:
         ends = await_states(made, resolved.addresses, in_state(wanted), timeout, first_only)
     return Waits.collect(ends.items(), resolved.errors, first_only)
 
@@ -87,7 +89,7 @@ def for_turn(fleet: Fleet, prompted: Acted, timeout: float | None) -> Waits:
     panes = {
         replace(each, name=f"{each.name.partition(':')[0]}:{got['pane']}"): each for each, got in prompted.done.items()
     }
-    with links(fleet, prompted.answers, HEARTBEAT_SECONDS) as made:
+    with links(fleet, prompted.answers) as made:
         ends = await_states(made, list(panes), turn_is_over(), timeout, first_only=False)
     waits = Waits.collect(((panes[pane], end) for pane, end in ends.items()), prompted.errors, first_only=False)
     for address, result in waits.done.items():
@@ -97,13 +99,45 @@ def for_turn(fleet: Fleet, prompted: Acted, timeout: float | None) -> Waits:
 
 
 def send_and_wait(fleet: Fleet, resolved: Resolved, condition: Condition, **what: Any) -> Waits:
+    def send(addresses: list[Address]) -> dict[Address, NexusError]:
+        sent = act(fleet, "send", addresses, **what)
+        causes = {str(error).partition(": ")[0]: error for error in sent.errors}
+        failed = {each: causes.get(str(each), sent.errors[0]) for each in addresses if each not in sent.done}
+        return {each: from_kind(error.kind, str(error).removeprefix(f"{each}: ")) for each, error in failed.items()}
+
     with links(fleet, resolved.listing.answers) as made:
+        return Waits.collect(_verdicts(made, resolved.addresses, condition, send), resolved.errors, first_only=False)
 
-        def one(address: Address) -> Waited:
-            def send() -> None:
-                for error in act(fleet, "send", [address], **what).errors:
-                    raise from_kind(error.kind, str(error).removeprefix(f"{address}: "))
 
-            return on_node.wait_for_answer(made[address.node], address, condition, send)
+def _verdicts(
+    made: Mapping[str, Link],
+    addresses: Sequence[Address],
+    condition: Condition,
+    once_watching: Callable[[list[Address]], dict[Address, NexusError]] | None = None,
+) -> Iterator[tuple[Address, Verdict]]:
+    """The time limit is kept here, so that it also holds while a node is away."""
 
-        return Waits.collect(as_they_end(one, resolved.addresses), resolved.errors, first_only=False)
+    def serve(group: list[Address], tell: Tell[Waited]) -> None:
+        link, by_name = made[group[0].node], {address.name: address for address in group}
+        source = multiplexer(link.route().settings, group[0].mux).source("wait for a session")
+        waiting, begun = Waiting(source, list(by_name), condition), False
+
+        def work(node: Node) -> None:
+            nonlocal begun
+            if not begun:
+                waiting.begin(node)
+                begun = True
+                failed = once_watching([by_name[name] for name in waiting.pending]) if once_watching else {}
+                for address, error in failed.items():
+                    waiting.decide(address.name, error)
+            while not waiting.is_over:
+                verdicts = waiting.step(node, LONGEST_SCRIPT)
+                while waiting.gaps:
+                    name, why = waiting.gaps.pop(0)
+                    output.note(f"Warning: {by_name[name]}: {why}")
+                for name, verdict in verdicts.items():
+                    tell(by_name[name], verdict)
+
+        link.persist(work, lambda error: output.note(f"{link.name}: {error}; reconnecting"), PATIENCE_SECONDS)
+
+    return as_they_end(serve, addresses, condition.timeout or None)

@@ -1,14 +1,18 @@
 """nx apply, and its playbook."""
 
 # ruff: noqa: F811 - the fixtures are imported
+import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from tests.support.fleet import SCRIPTS, write_script
 from tests.support.polling import eventually
+from tests.support.processes import alive
+from tests.support.streams import Stream
 from tests.support.workspaces import await_content, no_snapshots, one_pane, workspace  # noqa: F401
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples/workspaces"
@@ -76,8 +80,85 @@ def test_prune_ends_only_what_this_workspace_made_and_lists_it_first(nx, tmux, w
     asked.expect("To prune: n1/old, n2/kept, n2/old")
     asked.type("n\n")
     assert (asked.finish(), len(nx.sessions())) == (0, 6)
-    assert "Pruned n1/old" in nx("apply", file, "--prune").out
+    assert "--yes" in nx("apply", file, "--prune", code=4).err
+    assert len(nx.sessions()) == 6
+    assert "Pruned n1/old" in nx("apply", file, "--prune", "--yes").out
     assert sorted(nx.sessions()) == ["n1/by-hand", "n1/kept", "n1/others"]
+
+
+def test_prune_ends_only_what_it_has_listed_and_all_of_that(nx, tmux, workspace, terminal, tmp_path):
+    stubborn = f"sh -c 'echo $$ >{tmp_path}/pid; exec nohup sleep 900 >/dev/null'"
+    nx("apply", workspace(name="mine", nodes="n1", sessions=[one_pane("kept"), one_pane("old", stubborn)]))
+    pid = int(eventually(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text()))
+    asked = terminal(nx, "apply", workspace(name="mine", nodes="n1", sessions=[one_pane("kept")]), "--prune")
+    asked.expect("End them?")
+    nx("apply", workspace(name="mine", nodes="n1", sessions=[one_pane("later")]))
+    asked.type("y\n")
+    assert (asked.finish(), tmux.names("n1"), alive(pid)) == (0, ["kept", "later"], False)
+
+
+@pytest.mark.core
+def test_after_a_restore_apply_runs_the_service_that_was_running(nx, fleet, tmux, workspace, tmp_path):
+    (tmp_path / "sub").mkdir()
+    windows = [{"panes": ["cd sub && echo up >>../out && sleep 600", f"echo once >>{tmp_path}/once"]}]
+    file = workspace(session_name="api", nodes="n1", start_directory=str(tmp_path), windows=windows)
+    nx("apply", file)
+    eventually(lambda: panes(tmux, "n1", "#{pane_current_command}"), ["sleep", "bash"])
+    await_content(tmp_path / "once", "once\n")
+    for _ in range(2):
+        nx("snapshot")
+        fleet.kill_tmux_servers()
+        nx("restore")
+        eventually(lambda: "sleep 600" in tmux("n1", "capture-pane", "-p", "-t", "=api:.0"))
+    assert "Would run the commands of pane 0" in nx("apply", "--check", file).out
+    assert "Ran the commands of pane 0" in nx("apply", file).out
+    await_content(tmp_path / "out", "up\nup\n")
+    assert (nx("apply", file, "--json").json["changed"], (tmp_path / "once").read_text()) == (False, "once\n")
+
+
+@pytest.mark.both_engines
+def test_an_apply_that_was_interrupted_while_a_shell_started_is_finished_by_the_next(nx, tmux, workspace, tmp_path):
+    slow = write_script(tmp_path / "shell/bash", f"while [ ! -e {tmp_path}/quick ]; do sleep 0.05; done; exec bash")
+    file = workspace(**one_pane("api", f"echo x >>{tmp_path}/out; sleep 600"))
+    first = Stream(nx.with_env(SHELL=slow), "apply", file)
+    eventually(lambda: tmux.names("local"), ["api"])
+    first.interrupt()
+    (tmp_path / "quick").touch()
+    eventually(lambda: tmux.screen("local/api").strip())
+    nx("apply", file)
+    await_content(tmp_path / "out", "x\n")
+
+
+@pytest.mark.core
+def test_restart_runs_a_panes_commands_again_and_apply_tells_of_a_crash(nx, tmux, workspace, gate, tmp_path):
+    crash = gate()
+    file = workspace(**one_pane("api", f"sh -c 'echo up >>{tmp_path}/out; {crash}'", nodes="n1"))
+    nx("apply", file)
+    await_content(tmp_path / "out", "up\n")
+    nx("restart", "--force", "n1/api")
+    await_content(tmp_path / "out", "up\nup\n")
+    assert nx("apply", file).out == "n1/api is up to date\n"
+    crash.open()
+    eventually(lambda: "back at its prompt" in nx("apply", file).out)
+
+
+@pytest.mark.core
+@pytest.mark.parametrize(
+    "more",
+    [[{"window_name": "a"}, {"window_name": "b", "panes": ["{}"]}], [{"window_name": "a", "panes": [None, "{}"]}]],
+)
+def test_three_applies_at_once_add_a_window_or_a_pane_once(nx, tmux, workspace, odd_node, tmp_path, more):
+    # Each waits before its change until all three have read.
+    meet = f"echo >>{tmp_path}/trips; n=$(wc -l <{tmp_path}/trips)"
+    meet += f"; while [ $n -gt 2 ] && [ $(wc -l <{tmp_path}/trips) -lt 5 ]; do sleep 0.01; done"
+    node = odd_node(rc=f"[ -t 0 ] || {{ {meet}; }}")
+    nx("apply", workspace(session_name="api", nodes=node, windows=[{"window_name": "a"}]))
+    windows = json.loads(json.dumps(more).replace("{}", f"echo x >>{tmp_path}/out; sleep 600"))
+    file = workspace(session_name="api", nodes=node, windows=windows)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: nx("apply", file), range(3)))
+    eventually(lambda: sorted(panes(tmux, node, "#{pane_current_command}")), ["bash", "sleep"])
+    assert (tmp_path / "out").read_text() == "x\n"
 
 
 @pytest.mark.parametrize("shell", ["bash", "dash", "fish"])
@@ -179,7 +260,7 @@ def test_a_tmuxp_sample_gives_what_tmuxp_gives(nx, tmux, fleet, tmp_path, sample
     if "automatic_rename" in sample.read_text():  # tmuxp has no such key, and skips it
         assert "windows[1].automatic_rename" in here("apply", sample, code=2).err
         return
-    here("apply", sample)
+    here("apply", "--size", "130x60", sample)
     if tmux("local", "-V") < "tmux 3.2":
         pytest.skip("tmuxp itself needs tmux 3.2")
     load = [SCRIPTS / "tmuxp", "load", "-d", "-L", "tmuxp", "-f", "/dev/null", sample]

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.tooling
 ODD = "{{ 7 * 7 }} $(id) '; #{pid} é"
 # What nx or the inventory sets, and what needs a disk that lasts. No survey asks for these.
 NOT_ASKED = {"fan_out", "outcome", "result", "found", "saved", "implicit", "targets", "also", "node_environment"}
-NOT_ASKED |= {"argv", "default_command", "auto_reap", "await_follower", "resume"}
+NOT_ASKED |= {"argv", "default_command", "auto_reap", "stdin", "spool", "resume", "cursor", "prune_only"}
 NOT_ASKED_OF = {
     "apply": {"rows", "columns", "label", "directory", "default_node"},
     "snapshot": {"file", "scrollback", "show_secrets"},

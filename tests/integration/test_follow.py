@@ -1,6 +1,5 @@
 """nx logs -f"""
 
-import os
 import signal
 
 import pytest
@@ -45,9 +44,10 @@ def test_the_end_is_whole_while_somebody_is_attached(nx, stream, gate, terminal)
 
 
 @pytest.mark.core
-def test_no_line_is_lost_or_doubled_at_the_seam_of_a_busy_job(nx, stream, tmp_path):
+@pytest.mark.parametrize("options", [[], ["--no-record"]])
+def test_no_line_is_lost_or_doubled_at_the_seam_of_a_busy_job(nx, stream, tmp_path, options):
     stop = tmp_path / "stop"
-    nx("new", "n1/j", f'n=0; until [ -e {stop} ]; do printf "%s " $((n += 1)); echo end; sleep 0.001; done')
+    nx("new", *options, "n1/j", f'n=0; until [ -e {stop} ]; do printf "%s " $((n += 1)); echo end; sleep 0.001; done')
     followers = [stream("logs", "-f", "n1/j") for _ in range(3)]
     for following in followers:
         following.await_line("end")
@@ -58,9 +58,10 @@ def test_no_line_is_lost_or_doubled_at_the_seam_of_a_busy_job(nx, stream, tmp_pa
     assert len({len(following.lines) for following in followers}) == 1
 
 
-def test_a_line_that_was_begun_before_the_follower_came_is_whole(nx, tmux, stream, gate):
+@pytest.mark.parametrize("options", [[], ["--no-record"]])
+def test_a_line_that_was_begun_before_the_follower_came_is_whole(nx, tmux, stream, gate, options):
     go = gate()
-    nx("new", "n1/j", f"seq 5; printf 'Name: '; {go}; printf 'Ada\\nno newline'")
+    nx("new", *options, "n1/j", f"seq 5; printf 'Name: '; {go}; printf 'Ada\\nno newline'")
     tmux.await_text("n1/j", "Name:")
     following = stream("logs", "-f", "-n", 2, "n1/j")
     following.await_line("5")
@@ -89,9 +90,16 @@ def test_more_sessions_than_sshd_has_channels_share_one_and_keep_their_long_line
     assert sorted(following.lines[12:]) == sorted(f"n1/s{n} | {n:05000d}" for n in range(12) for _ in range(40))
 
 
-def test_lines_printed_while_the_link_was_cut_come_from_the_scrollback(nx, tmux, stream, gate):
+@pytest.mark.core
+@pytest.mark.parametrize("options", [[], ["--no-record"]])
+def test_lines_printed_while_the_link_was_cut_arrive_once(nx, tmux, stream, gate, options):
     during, after = gate(), gate()
-    nx("new", "n1/j", f"yes same | head -n 300; {during}; yes same | head -n 300; seq 500; {after}; echo last")
+    nx(
+        "new",
+        *options,
+        "n1/j",
+        f"yes same | head -n 300; {during}; yes same | head -n 300; seq 500; {after}; echo last",
+    )
     following = stream("logs", "-f", "n1/j")
     eventually(lambda: len(following.lines), 300)
     following.process.send_signal(signal.SIGSTOP)
@@ -99,11 +107,11 @@ def test_lines_printed_while_the_link_was_cut_come_from_the_scrollback(nx, tmux,
     during.open()
     tmux.await_text("n1/j", "500")
     following.process.send_signal(signal.SIGCONT)
-    following.await_note("filled from the scrollback")
+    following.await_line("500")
     after.open()
     assert following.finish() == 0
     assert following.lines == [*["same"] * 600, *numbers(1, 500), "last"]
-    assert "gap" in following.notes[0]
+    assert "reconnecting" in following.notes[0]
 
 
 def test_a_frozen_ssh_does_not_stop_the_job_and_the_follower_recovers(nx, fleet, tmux, stream, gate):
@@ -111,7 +119,7 @@ def test_a_frozen_ssh_does_not_stop_the_job_and_the_follower_recovers(nx, fleet,
     nx("new", "local/j", f"echo ready; {go}; seq -f %0070g 90000")
     following = stream("logs", "-f", "local/j")
     following.await_line("ready")
-    following.process.send_signal(signal.SIGSTOP)  # a sleeping laptop: nothing is read, and no heartbeat comes
+    following.process.send_signal(signal.SIGSTOP)  # a sleeping laptop
     go.open()
     tmux.await_exit("local/j")
     following.process.send_signal(signal.SIGCONT)
@@ -119,27 +127,40 @@ def test_a_frozen_ssh_does_not_stop_the_job_and_the_follower_recovers(nx, fleet,
     assert following.lines[1:] == [f"{number:070d}" for number in range(1, 90001)]
 
 
-def test_a_reader_that_stalls_gets_a_marked_gap_and_then_the_end(nx, tmux, stream, gate):
+def test_a_reader_that_stalls_gets_every_line_afterwards(nx, fleet, tmux, stream, gate):
     go = gate()
     nx("new", "n1/j", f"{go}; seq -f %078g 300000")
     following = stream("logs", "-f", "n1/j", read=False)
-    eventually(lambda: tmux.clients("n1"), ["j"])
+    fleet.await_follower("n1")
     go.open()
     eventually(lambda: tmux.show("n1/j", "#{pane_dead}"), "1", timeout=60)
     following.begin_reading()
-    assert following.finish() == 0
-    assert any("16 MB behind" in note for note in following.notes)
-    seen = [int(line) for line in following.lines if len(line) == 78]
-    assert seen == sorted(set(seen))
-    assert (seen[0], seen[-1]) == (1, 300000)
+    assert (following.finish(), following.notes) == (0, [])
+    assert following.lines == [f"{number:078d}" for number in range(1, 300001)]
+
+
+def test_without_a_record_it_says_where_lines_have_left_the_scrollback(nx, tmux, stream, gate):
+    go = gate()
+    tmux.start("n1/j", f"echo ready; {go}; seq 9000; cat")
+    following = stream("logs", "-f", "n1/j")
+    following.await_line("ready")
+    following.process.send_signal(signal.SIGSTOP)
+    go.open()
+    tmux.await_text("n1/j", "9000")
+    following.process.send_signal(signal.SIGCONT)
+    following.await_line("9000")
+    following.await_note("may be missing")
+    assert following.lines[1:] == numbers(int(following.lines[1]), 9000)
 
 
 def test_a_session_of_another_tool_is_followed_until_it_goes(nx, tmux, stream, gate):
-    go = gate()
-    tmux.start("n1/j", f"echo one; {go}; echo two; sleep 0.2")
+    go, end = gate(), gate()
+    tmux.start("n1/j", f"echo one; {go}; echo two; {end}")
     following = stream("logs", "-f", "n1/j")
     following.await_line("one")
     go.open()
+    following.await_line("two")
+    end.open()
     assert following.finish() == 0
     assert following.lines == ["one", "two"]
 
@@ -154,12 +175,3 @@ def test_escape_sequences_of_a_job_do_not_reach_the_terminal(nx, stream, gate):
     assert (plain.finish(), colored.finish()) == (0, 0)
     assert plain.lines[1] == "RED 10%"
     assert "52;" not in "".join(colored.lines)
-
-
-def test_following_is_not_being_attached_and_leaves_no_client(nx, tmux, stream):
-    nx("new", "n1/j", "echo ready; cat")
-    following = stream("logs", "-f", "n1/j")
-    following.await_line("ready")
-    assert nx.sessions()["n1/j"]["attached"] is False
-    os.kill(following.process.pid, signal.SIGKILL)
-    eventually(lambda: tmux.clients("n1"), [])

@@ -70,7 +70,7 @@ def test_restart_runs_the_command_again_as_it_was_started(nx, tmux, tmp_path):
     nx("wait", "n1/j", code=2)
     assert nx("logs", "n1/j").out == f"b c in {tmp_path}\n--- restarted by nx ---\nb c in {tmp_path}\n"
     eventually(lambda: (tmp_path / "log").read_text().count("[exited 2]"), 2)
-    assert tmux.show("n1/j", "#{pane_width}x#{pane_height}") == "80x24"
+    assert tmux.show("n1/j", "#{pane_width}x#{pane_height}") == "200x50"
 
 
 def test_a_running_session_restarts_only_by_force_and_old_output_no_longer_matches(nx, tmux, tmp_path):

@@ -1,10 +1,10 @@
 """nx snapshot and nx restore, and their playbooks."""
 
 # ruff: noqa: F811 - the fixtures are imported
+import base64
 import json
 import os
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -29,14 +29,6 @@ def file(fleet):
 
 def shape(tmux, node):
     return tmux(node, "list-panes", "-a", "-F", SHAPE)
-
-
-def forget_killed(nx, address, missing=False):
-    script = (
-        "import sys; from nx.address import Address; from nx.workspaces.forgetting import forget_killed\n"
-        f"named = [Address.parse(sys.argv[1])]; print(*forget_killed(named, named * {missing}))"
-    )
-    return subprocess.check_output([sys.executable, "-P", "-c", script, address], env=nx.env, text=True).strip()
 
 
 @pytest.mark.core
@@ -114,6 +106,71 @@ def test_a_session_that_had_exited_comes_back_with_its_output_and_is_not_run(nx,
     assert saved("--scrollback") == before
 
 
+@pytest.mark.core
+@pytest.mark.parametrize("then", [[], ["snapshot"], ["gc"]])
+@pytest.mark.parametrize("to", ["n1", "n2"])
+def test_a_job_that_finished_after_the_snapshot_comes_back_as_exited(nx, fleet, gate, tmp_path, then, to):
+    go = gate()
+    nx("new", "n1/m", f"echo x >>{tmp_path}/out; {go}; echo done; exit 3")
+    nx("snapshot")
+    go.open()
+    nx("wait", "n1/m", code=3)
+    fleet.kill_tmux_servers()
+    if then:
+        nx(*then)
+    assert "had exited 3" in nx("restore", *(["--to", to] if to == "n2" else [])).err
+    nx("wait", f"{to}/m", code=3)
+    assert (tmp_path / "out").read_text() == "x\n"
+    assert nx("logs", f"{to}/m").out == ("done\n" if to == "n1" else "")
+
+
+def test_a_killed_job_can_be_restored_but_once_it_has_finished_no_snapshot_runs_it(
+    nx, playbook, fleet, gate, tmp_path, file
+):
+    go = gate()
+    nx("new", "n1/m", f"trap 'exit 0' TERM; echo x >>{tmp_path}/out; {go} & wait")
+    await_content(tmp_path / "out", "x\n")
+    nx("snapshot")
+    nx("kill", "n1/m")
+    nx("restore")
+    await_content(tmp_path / "out", "x\nx\n")
+    go.open()
+    nx("wait", "n1/m")
+    fleet.kill_tmux_servers()
+    playbook("restore", nexus_file=str(file), nexus_to="n2")
+    nx("wait", "n2/m")
+    assert (tmp_path / "out").read_text() == "x\nx\n"
+
+
+def test_a_job_that_was_renamed_is_not_restored_beside_itself(nx, tmux):
+    nx("new", "n1/a", "sleep 600")
+    nx("snapshot")
+    tmux("n1", "rename-session", "b")
+    assert "in the session 'b' now" in nx("restore").err
+    assert tmux.names("n1") == ["b"]
+
+
+@pytest.mark.parametrize("command", [[], ["sleep 600"]])
+def test_another_session_of_the_same_name_is_a_failure_of_a_move(nx, command):
+    for node in ("n1", "n2"):
+        nx("new", f"{node}/t", *command)
+    nx("snapshot")
+    assert "Another session" in nx("restore", "--node", "n2", "--session", "t", "--to", "n1", code=1).err
+    for ending in ("OK", "exists, left alone"):
+        assert f"n3/t... {ending}" in nx("restore", "--node", "n2", "--to", "n3").out
+
+
+@pytest.mark.parametrize("verbosity", ["-vv", "-vvvv", "-vvvvvv"])
+def test_no_verbosity_shows_the_values_of_variables(nx, fleet, verbosity):
+    fleet.configure(["n1"])
+    said = [nx(verbosity, "new", "--env", "K=hush-hush", "n1/x", "exit 1"), nx(verbosity, "snapshot")]
+    said.append(nx(verbosity, "restart", "--force", "n1/x"))
+    fleet.kill_tmux_servers()
+    said.append(nx(verbosity, "restore"))
+    packed = base64.b64encode(b'{"K": "hush-hush"}').decode()
+    assert [each for each in said if "hush-hush" in each.out + each.err or packed in each.err] == []
+
+
 def test_an_agent_resumes_its_conversation_after_each_reboot(nx, tmux, fleet, saved, odd_node):
     node = odd_node()
     write_script(fleet.home(node) / ".local/bin/claude", f'exec {sys.executable} {agent_standin.__file__} "$@"')
@@ -136,7 +193,8 @@ def test_sessions_outlive_snapshots_taken_after_a_reboot(nx, tmux, fleet, saved,
     nx("restore", "--session", "restored")
     tmux.start("n1/fresh")
     tmux("n1", "kill-session", "-t", "restored")
-    assert forget_killed(nx, "n1/killed") == "n1/killed"
+    assert nx("kill", "n1/killed").out == "Killed session n1/killed\n"
+    nx("kill", "n1/killed", code=3)
     carried = {address: each.get("carried") for address, each in saved("--forget", "n1/forgotten").items()}
     assert carried == {"n1/fresh": None, "n1/kept": "its tmux server has restarted"}
 
@@ -150,13 +208,18 @@ def test_a_new_session_of_the_same_name_does_not_displace_a_lost_one(nx, tmux, f
     assert [each["command"] for each in json.loads(file.read_text())["sessions"]] == ["bash", "sleep 600"]
 
 
-def test_a_kill_that_ends_the_server_is_not_taken_for_a_reboot(nx, tmux, fleet, saved):
-    assert forget_killed(nx, "n1/x") == ""
-    tmux.start("n1/x")
-    tmux.start("n2/y")
+@pytest.mark.parametrize("command", [[], ["sleep 600"]])
+def test_a_kill_through_any_door_that_ends_the_server_is_not_taken_for_a_reboot(
+    nx, playbook, tmux, fleet, saved, command
+):
+    for node in ("n1", "n2", "n3"):
+        nx("new", f"{node}/x", *command)
     saved()
+    nx("kill", "n1/x")
+    playbook("kill", nexus_on="n2", nexus_name="x")
     fleet.kill_tmux_servers()
-    assert (forget_killed(nx, "n1/x"), forget_killed(nx, "n2/y", missing=True)) == ("", "n2/y")
+    nx("kill", "n3/x")
+    assert "n3/x" not in nx("restore", "--dry-run").out
     assert saved() == {}
     tmux.start("n1/x")
     saved()

@@ -7,17 +7,13 @@ import pytest
 from tests.support.polling import eventually
 
 
-def is_waiting(tmux, node):
-    return "nx-ended" in tmux(node, "show-options", "-g", "session-closed")
-
-
 @pytest.mark.core
 @pytest.mark.both_engines
-def test_exit_returns_the_commands_own_status(nx, tmux, stream, gate):
+def test_exit_returns_the_commands_own_status(nx, fleet, stream, gate):
     go = gate()
     nx("new", "n1/j", f"{go}; exit 7")
     waiting = stream("wait", "j", "--exit")
-    eventually(lambda: is_waiting(tmux, "n1"))
+    fleet.await_follower("n1")
     go.open()
     assert waiting.finish() == 7
     assert nx.sessions()["n1/j"]["exit_code"] == 7
@@ -26,21 +22,22 @@ def test_exit_returns_the_commands_own_status(nx, tmux, stream, gate):
 
 @pytest.mark.core
 @pytest.mark.parametrize(("ending", "status"), [("exit 5", 5), ("kill -9 $$", 137)])
-def test_a_session_of_another_tool_gives_its_status_too(tmux, stream, gate, ending, status):
+def test_a_session_of_another_tool_gives_its_status_if_its_pane_stays(fleet, tmux, stream, gate, ending, status):
     go = gate()
     tmux.start("n1/j", f"{go}; {ending}")
+    tmux("n1", "set-option", "-g", "remain-on-exit", "on")
     waiting = stream("wait", "n1/j")
-    eventually(lambda: is_waiting(tmux, "n1"))
+    fleet.await_follower("n1")
     go.open()
     assert waiting.finish() == status
 
 
 @pytest.mark.parametrize("condition", [["--exit"], ["--for", "never"], ["--quiet", "100"]])
-def test_a_session_that_vanishes_is_never_a_success(nx, tmux, stream, condition):
+def test_a_session_that_vanishes_is_never_a_success(nx, fleet, stream, condition):
     for name in ("j", "j-2"):
-        nx("new", f"n1/{name}", "cat")
+        nx("new", f"n1/{name}", "trap 'exit 0' TERM; sleep 600 & wait" if name == "j" else "cat")
     waiting = stream("wait", "n1/j", *condition)
-    eventually(lambda: is_waiting(tmux, "n1"))
+    fleet.await_follower("n1")
     nx("kill", "n1/j")
     assert waiting.finish() == 3
 
@@ -50,7 +47,7 @@ def test_a_clean_exit_that_is_reaped_at_once_is_still_a_success(nx, fleet, tmux,
     go = gate()
     nx("new", "n1/j", str(go))
     waiting = stream("wait", "n1/j")
-    eventually(lambda: is_waiting(tmux, "n1"))
+    fleet.await_follower("n1")
     go.open()
     assert waiting.finish() == 0
     eventually(lambda: tmux.names("n1"), [])
@@ -66,14 +63,13 @@ def test_a_clean_exit_that_is_reaped_at_once_is_still_a_success(nx, fleet, tmux,
         (r"C:\\012\\x café\n", r"\\012.x caf.$", r"C:\012\x café"),
     ],
 )
-def test_a_pattern_matches_redraws_coloured_text_and_prompts(nx, tmux, stream, gate, printed, pattern, line):
+def test_a_pattern_matches_redraws_coloured_text_and_prompts(nx, fleet, stream, gate, printed, pattern, line):
     go = gate()
     nx("new", "n1/j", f"{go}; printf '{printed}'; cat")
     waiting = stream("wait", "n1/j", "--for", pattern)
-    eventually(lambda: tmux.clients("n1"), ["j"])
+    fleet.await_follower("n1")
     go.open()
     assert (waiting.finish(), waiting.lines) == (0, [line])
-    eventually(lambda: tmux.clients("n1"), [])
 
 
 def test_a_pattern_matches_what_was_printed_before_and_fails_when_the_command_ends_without_it(nx, tmux):
@@ -104,11 +100,11 @@ def test_any_returns_with_the_first_and_otherwise_the_worst_status_counts(nx):
     nx("wait", "a", "b", code=6)
 
 
-def test_a_wait_outlives_its_connection(nx, tmux, stream, gate):
+def test_a_wait_outlives_its_connection(nx, fleet, stream, gate):
     go = gate()
     nx("new", "n1/j", f"{go}; exit 9")
     waiting = stream("wait", "n1/j")
-    eventually(lambda: is_waiting(tmux, "n1"))
+    fleet.await_follower("n1")
     waiting.signal_ssh(signal.SIGKILL)
     go.open()
     assert waiting.finish() == 9
@@ -131,7 +127,7 @@ def test_send_takes_an_answer_that_repeats_the_text(nx, tmux):
     nx("send", "--wait-for", "hello", "--timeout", 0.7, "n1/mute", "hello", code=124)
 
 
-def test_the_module_waits_and_leaves_nothing_behind(nx, tmux, playbook):
+def test_the_module_waits(nx, playbook):
     nx("new", "n1/j", "echo up; sleep 1; exit 4")
     nx("new", "n1/idle", "cat")
     matched, exited, late = playbook.tasks(
@@ -142,17 +138,46 @@ def test_the_module_waits_and_leaves_nothing_behind(nx, tmux, playbook):
     )
     assert (matched["sessions"][0]["line"], exited["sessions"][0]["exit_code"]) == ("up", 4)
     assert (late["error"], exited["changed"]) == ("timed_out", False)
-    eventually(lambda: tmux.clients("n1"), [])
+
+
+def test_a_pane_that_takes_its_status_with_it_is_not_called_a_success(fleet, tmux, stream, gate):
+    go = gate()
+    tmux.start("n1/j", str(go))
+    waiting = stream("wait", "n1/j")
+    fleet.await_follower("n1")
+    go.open()
+    assert waiting.finish() == 3
+    assert "status is unknown" in waiting.notes[-1]
 
 
 @pytest.mark.core
-@pytest.mark.parametrize("condition", [["--for", "^done"], ["--quiet", "2"]])
-def test_a_waiter_that_somebody_detaches_goes_on_waiting(nx, tmux, stream, tmp_path, condition):
-    nx("new", "n1/j", f"until [ -e {tmp_path}/stop ]; do echo working; sleep 0.1; done; echo done; cat")
-    waiting = stream("wait", "n1/j", *condition)
-    first = eventually(lambda: tmux("n1", "list-clients", "-F", "#{client_pid}"))
-    tmux("n1", "detach-client", "-s", "=j")
-    eventually(lambda: tmux("n1", "list-clients", "-F", "#{client_pid}") not in ("", first))
-    assert waiting.process.poll() is None
-    (tmp_path / "stop").touch()
+@pytest.mark.parametrize("options", [[], ["--no-record"]])
+@pytest.mark.parametrize("screen", ["", r"\033[?1049h\033[5;1H"])
+def test_a_pattern_and_a_silence_are_seen_with_or_without_a_record(nx, fleet, stream, gate, options, screen):
+    go = gate()
+    nx(
+        "new",
+        *options,
+        "n1/j",
+        f"{go}; printf '{screen}'; for n in 1 2 3 4 5 6; do printf \"\\r$n of 6\"; sleep 0.2; done; cat",
+    )
+    waiting = stream("wait", "n1/j", "--for", "^2 of|^[3-6] of")
+    fleet.await_follower("n1")
+    go.open()
     assert waiting.finish() == 0
+    nx("wait", "n1/j", "--quiet", 1)
+    assert nx("peek", "n1/j").out.strip() == "6 of 6"
+
+
+def test_a_line_of_10_megabytes_is_matched_whole(nx):
+    nx("new", "n1/j", "printf start; head -c 10000000 /dev/zero | tr '\\0' x; echo end; cat")
+    assert len(nx("wait", "n1/j", "--for", "^startx*end$").out) == 10_000_009
+
+
+def test_a_wait_goes_on_through_a_forced_restart(nx, fleet, stream, tmp_path):
+    nx("new", "--dir", tmp_path, "n1/j", "[ -e ran ] && exit 4; touch ran; cat")
+    eventually((tmp_path / "ran").exists)
+    waiting = stream("wait", "n1/j")
+    fleet.await_follower("n1")
+    nx("restart", "--force", "n1/j")
+    assert waiting.finish() == 4

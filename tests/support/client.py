@@ -45,6 +45,12 @@ class Program:
             )
         return result
 
+    def piped(self, *args: object, stdin: bytes = b"") -> subprocess.CompletedProcess:
+        """With bytes in and out, and any exit status."""
+        return subprocess.run(
+            [self.path, *map(str, args)], env=self.env, cwd=self.cwd, input=stdin, capture_output=True, timeout=TIMEOUT
+        )
+
     def start(self, *args: object, stdin: int = subprocess.DEVNULL, **options: Any) -> subprocess.Popen:
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True, **options}
         return subprocess.Popen([self.path, *map(str, args)], env=self.env, cwd=self.cwd, stdin=stdin, **options)

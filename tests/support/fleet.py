@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -23,6 +24,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.polling import eventually
+from tests.support.processes import alive
 
 SCRIPTS = Path(sys.executable).parent
 ZELLIJ = Path(__file__).parents[2] / ".venv/zellij/bin/zellij"  # where scripts/install-dev puts it
@@ -42,6 +44,7 @@ class Node:
     tmux_on_login_path: bool = True
     rc: str = ""  # sh code that runs before every ssh command and in every login shell
     shell: str | None = None  # the login shell, such as "fish"
+    sh: str | None = None  # the program that is its /bin/sh, such as "bash". It needs root
     ssh_options: str = ""  # lines for the node's block in the client's ssh config
 
 
@@ -66,6 +69,15 @@ def write_script(path: Path, body: str) -> Path:
 def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def listener(path: Path) -> int | None:
+    """The process behind a socket."""
+    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as client:
+        client.settimeout(1)
+        client.connect(str(path))
+        return struct.unpack("3i", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
+    return None
 
 
 class Fleet:
@@ -157,15 +169,38 @@ class Fleet:
 
     def kill_tmux_servers(self) -> None:
         for path in self.root.glob("tmux/*/tmux-*/*"):
+            pid = listener(path)
             self._quietly(self.tmux, "-S", path, "kill-server")
-            path.unlink(missing_ok=True)  # or the next client could meet the server as it dies
+            path.unlink(missing_ok=True)
+            eventually(lambda pid=pid: not (pid and alive(pid)))
+
+    def records(self, node: str = "local") -> list[Path]:
+        """The directories of a node's jobs, oldest first."""
+        found = self.home(node).glob(".local/state/nexus/jobs/*/*/*/status")
+        return sorted((path.parent for path in found), key=lambda path: (path / "name").stat().st_mtime_ns)
+
+    def processes(self, node: str) -> dict[int, str]:
+        """The command lines of all that runs on a remote node."""
+        found = {}
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"\0TMUX_TMPDIR={self.tmux_tmpdir(node)}\0".encode() in b"\0" + (process / "environ").read_bytes():
+                    found[int(process.name)] = (
+                        (process / "cmdline").read_text(errors="replace").replace("\0", " ").strip()
+                    )
+        return {pid: line for pid, line in found.items() if line}
+
+    def await_follower(self, node: str) -> None:
+        """Until one pauses between two looks at the node."""
+        eventually(lambda: any(re.fullmatch(r"sleep 0\.\d{3}", line) for line in self.processes(node).values()))
+
+    def forget_jobs(self) -> None:
+        for node in ("local", *self.ports):
+            shutil.rmtree(self.home(node) / ".local/state/nexus/jobs", ignore_errors=True)
 
     def kill_screen_and_zellij(self) -> None:
         for path in [*self.root.glob("tmux/*/screen/*"), *self.root.glob("tmux/*/zellij/*/*")]:
-            with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as client:
-                client.settimeout(1)
-                client.connect(str(path))
-                pid, _, _ = struct.unpack("3i", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+            if pid := listener(path):
                 os.kill(pid, signal.SIGKILL)
             path.unlink(missing_ok=True)
 
@@ -254,9 +289,11 @@ class Fleet:
         if not node.tmux_on_path:
             env["PATH"] = str(self.tools)
         settings = ["SetEnv " + " ".join(f"{name}={value}" for name, value in env.items() if value)]
-        if node.shell or node.rc:
+        if node.shell or node.rc or node.sh:
+            swap = f"mount --bind {program(node.sh or 'sh')} {Path('/bin/sh').resolve()}"
+            enter = f"""[ -n "$SWAPPED" ] || SWAPPED=1 exec unshare --mount sh -c '{swap} && exec "$0"' "$0"\n"""
             run = '[ -n "$SSH_ORIGINAL_COMMAND" ] || exec "$SHELL" -l\nexec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"'
-            login = write_script(self.root / "login" / node.name, f"{node.rc}\n{run}")
+            login = write_script(self.root / "login" / node.name, f"{enter if node.sh else ''}{node.rc}\n{run}")
             settings.append(f"ForceCommand exec {login}")
         return settings
 

@@ -1,12 +1,15 @@
 """Facts about processes that a test started."""
 
 import subprocess
+from pathlib import Path
 
 
 def alive(pid: int) -> bool:
     """A zombie counts as gone: in a container nothing may reap it."""
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
 
 
 def children(pid: int, name: str = "") -> list[int]:

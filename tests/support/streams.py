@@ -14,8 +14,8 @@ from tests.support.processes import children
 class Stream:
     """A running nx whose output is collected as it comes."""
 
-    def __init__(self, program: Program, *args: object, read: bool = True) -> None:
-        self.process = program.start(*args)
+    def __init__(self, program: Program, *args: object, read: bool = True, **options) -> None:
+        self.process = program.start(*args, **options)
         self.lines: list[str] = []
         self.notes: list[str] = []
         self._readers = [self._collect(self.process.stderr, self.notes)]

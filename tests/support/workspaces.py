@@ -42,10 +42,11 @@ def saved(nx, fleet):
 
 
 def sessions_in(path: Path) -> dict[str, dict]:
-    return {
-        f"{each['node']}/{each['name']}": {key: each[key] for key in each if key not in ("timestamp", "server_id")}
-        for each in json.loads(path.read_text())["sessions"]
-    }
+    def without_ids(data):
+        return {key: value for key, value in data.items() if key not in ("timestamp", "server_id", "job")}
+
+    sessions = json.loads(path.read_text(), object_hook=without_ids)["sessions"]
+    return {f"{each['node']}/{each['name']}": each for each in sessions}
 
 
 def await_content(path: Path, text: str) -> None:

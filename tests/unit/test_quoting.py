@@ -1,5 +1,6 @@
 """Any text comes back whole from each layer that quotes or frames it."""
 
+import contextlib
 import shlex
 import subprocess
 
@@ -7,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.nexus.fleet.plugins.module_utils import lanes
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, ReplyLost
-from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import control, text
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import text
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.table import Table, variables
+from ansible_collections.nexus.fleet.plugins.module_utils.node import Node, Settings
 from ansible_collections.nexus.fleet.plugins.module_utils.shell import Output, Plan, compose, quote, split_replies
 from ansible_collections.nexus.fleet.plugins.plugin_utils.reach import SCRIPT, Reach
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel import Channel
 
 TRAPS = ["'", '"', "\\", "$x", "$(id)", "`id`", "#{pid}", "%s", "\n", "!", ";", "~", "-n", "\\c", "\\012", "é", "%end"]
 TEXT = st.lists(st.sampled_from(TRAPS) | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=5)).map(
@@ -23,7 +26,7 @@ quick = settings(max_examples=40, derandomize=True, deadline=None, database=None
 
 def sh(script, noise=""):
     done = subprocess.run(["/bin/sh"], input=script.encode(), capture_output=True)
-    return Output(done.returncode, noise + done.stdout.decode(), done.stderr.decode())
+    return Output(done.returncode, noise.encode() + done.stdout, done.stderr.decode())
 
 
 @quick
@@ -67,28 +70,12 @@ def test_a_row_that_cannot_be_read_is_an_error_and_not_left_out():
         table.rows(table.format[:-5])
 
 
-@quick
-@given(st.binary())
-def test_the_control_parser_undoes_tmuxs_escapes(data):
-    escaped = b"".join(b"\\%03o" % byte if byte < 32 or byte == 92 else bytes([byte]) for byte in data)
-    assert list(control.Parser().feed([b"%output %3 " + escaped])) == [control.Output("%3", data)]
-
-
-def test_a_captured_screen_cannot_end_its_own_block():
-    lines = [b"%begin 1 2 0", b"%end 1 3 0", b"%output %1 x", b"%end 1 2 0"]
-    assert list(control.Parser().feed(lines)) == [control.Block("%end 1 3 0\n%output %1 x", failed=False)]
-
-
-@settings(quick, max_examples=10)
-@given(st.lists(TEXT, min_size=2, max_size=4), st.integers(1, 700))
-def test_lanes_that_write_at_once_stay_apart(texts, chunk):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True, "bufsize": 0}
-    splitter, got, open_lanes = lanes.Splitter(), {}, len(texts)
-    with subprocess.Popen(["/bin/sh", "-c", f"printf noise; {lanes.server(5)}"], **pipes) as node:
-        for number, each in enumerate(texts, 1):
-            node.stdin.write(lanes.request(number, f"for n in $(seq 50); do printf '%s\\n' {quote(each * 40)}; done"))
-        while open_lanes:
-            for lane, piece in splitter.feed(node.stdout.read(chunk)):
-                got.setdefault(int(lane), bytearray()).extend(piece or b"")
-                open_lanes -= piece is None
-    assert [got[number].decode() for number in range(1, len(texts) + 1)] == [f"{each * 40}\n" * 50 for each in texts]
+@settings(quick, max_examples=20)
+@given(st.lists(st.binary(max_size=3000), min_size=1, max_size=3))
+def test_any_bytes_reach_a_file_and_come_back_through_a_channel(tmp_path_factory, chunks):
+    record = tmp_path_factory.mktemp("record")
+    with contextlib.closing(Channel(["/bin/sh", "-c", "printf noise; exec /bin/sh"], 5)) as channel:
+        node = Node("here", channel, Settings())
+        for number, chunk in enumerate(chunks, 1):
+            node.run(pipes.put(str(record), number, chunk))
+            assert node.run(Plan(f"cat {record}/stdin.{number}", lambda reply: reply.data)) == chunk

@@ -1,17 +1,20 @@
-"""What a multiplexer offers. It plans scripts and parses replies; it never runs anything."""
+"""What a multiplexer offers. It plans scripts and parses replies. What takes several round trips is given the node."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from typing import Union
+from collections.abc import Collection, Mapping, Sequence
+from typing import TypeVar, Union
 
 from ..errors import NexusError, Unsupported
-from ..model import Capture, Condition, Launch, Match, PaneView, Session, Waited
+from ..jobs.source import Source
+from ..model import Capture, Created, Launch, Match, PaneView, Session, Start
+from ..node import Node
 from ..shell import Plan
-from ..streaming import Follower
 
+T = TypeVar("T")
 Listings = dict[str, Union[list[Session], NexusError]]  # by multiplexer
+Results = Mapping[str, Union[T, NexusError]]  # by session
 
 
 class Multiplexer(ABC):
@@ -20,15 +23,18 @@ class Multiplexer(ABC):
     name: str  # as addresses and `nexus_muxes` spell it
 
     @abstractmethod
-    def list_sessions(self) -> Plan[list[Session]]: ...
+    def list_sessions(self, history: bool = False) -> Plan[list[Session]]:
+        """With `history`, also the jobs that were removed."""
 
     @abstractmethod
     def find(self, name: str) -> Plan[None]:
         """Only look the session up: this is the check mode of the plans that change one."""
 
     @abstractmethod
-    def create(self, name: str, launch: Launch, check: bool) -> Plan[bool]:
-        """False when the name is taken."""
+    def create(
+        self, node: Node, names: Sequence[str], launch: Launch, start: Start, check: bool
+    ) -> Results[Created | None]:
+        """None where the name is taken."""
 
     @abstractmethod
     def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
@@ -41,7 +47,8 @@ class Multiplexer(ABC):
     def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]: ...
 
     @abstractmethod
-    def kill(self, name: str) -> Plan[None]: ...
+    def kill(self, node: Node, names: Sequence[str], grace: float | None, check: bool) -> Results[None]:
+        """`grace` is the time from SIGTERM to SIGKILL, if the user has given one."""
 
     @abstractmethod
     def attach(self, name: str, read_only: bool) -> str:
@@ -55,23 +62,20 @@ class Multiplexer(ABC):
         """A script for a caller inside tmux: it moves their client to the session if it can, or runs `otherwise`."""
         return otherwise
 
-    def reap(self, session: Session) -> Plan[bool]:
-        """Remove a listed session if it is still that session, and still exited."""
+    def reap(self, node: Node, sessions: Sequence[Session]) -> Results[bool]:
+        """Remove each listed session if it is still that session, and has still ended."""
         raise self.cannot("remove exited sessions")
 
-    def terminate(self, name: str) -> Plan[list[int]]:
-        """Send SIGTERM to the session's programs, and return their process ids."""
-        raise self.cannot("signal a session's programs")
-
-    def prepare_restart(self, name: str, force: bool) -> Plan[Plan[None]]:
-        """Read how the session was started, and return the plan that starts it so again."""
+    def restart(self, node: Node, names: Sequence[str], force: bool, grace: float, check: bool) -> Results[None]:
         raise self.cannot("restart a session")
 
-    def wait(self, name: str, condition: Condition) -> Plan[Waited]:
-        raise self.cannot("wait for a session")
+    def source(self, what: str) -> Source:
+        """For following sessions. `what` the caller wants to do goes into a refusal."""
+        raise self.cannot(what)
 
-    def follow(self, name: str) -> Follower:
-        raise self.cannot("follow a session's output")
+    def screen(self, name: str, color: bool) -> Plan[list[str]]:
+        """Without the history."""
+        raise self.cannot("show a screen alone")
 
     def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
         raise self.cannot("search its sessions")

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from .. import launcher
 from ..budget import budgeted
 from ..errors import Invalid, NexusError, NotFound, NotInstalled, Unsupported
+from ..jobs.survivors import SECONDS_AFTER_GRACE, survival, survivors
 from ..login import DEFINE_LOGIN_ENVIRONMENT, locate
-from ..model import Capture, Launch
+from ..model import DEFAULT_GRACE, DEFAULT_SIZE, Capture, Created, Launch, Start
+from ..node import Node
 from ..shell import Plan, Reply, check_text, quote, quote_path
+from .base import Results
 
 T = TypeVar("T")
 
@@ -43,15 +47,49 @@ class Program:
         """A plan for one session that has nothing to say."""
         return self.plan(f"{find(name)}\n{script}", lambda _: None, changes, seconds)
 
-    def create(self, name: str, launch: Launch, start: Callable[[str], str], check: bool) -> Plan[bool]:
-        """`start` makes the shell that runs a `sh` script in a new session."""
+    def create(
+        self,
+        node: Node,
+        names: Sequence[str],
+        launch: Launch,
+        how: Start,
+        start: Callable[[str, str], str],
+        check: bool,
+    ) -> Results[Created | None]:
+        """`start` makes the shell that runs a `sh` script in a new session of a name."""
         for wanted, what in (
             (launch.log, "keep a log of a session"),
-            (launch.await_follower, "follow a session's output"),
+            (how.stdin != "terminal" or how.has_client, "follow a session's output"),
+            (how.size != DEFAULT_SIZE, "give a session a size"),
             (launch.resume, "keep track of a coding agent"),
         ):
             if wanted:
                 raise Unsupported(f"{self.name} cannot {what}.")
+        return node.each(names, lambda name: self._create(name, launch, functools.partial(start, name), check))
+
+    def kill(
+        self, node: Node, names: Sequence[str], grace: float | None, server: str, remove: str, check: bool
+    ) -> Results[None]:
+        """Both are shell for the session that was found: `server` sets $nx_pid, and `remove` has it go."""
+        seconds = DEFAULT_GRACE if grace is None else grace
+        script = f"""{server}
+nx_left=
+[ -z "$nx_pid" ] || nx_left=$(nx_stop {seconds:f} "session:$nx_pid:any:server") || {{ echo "$nx_left"; return 1; }}
+{remove} || return
+nx_print_survivors "$nx_left" """
+
+        def parse(said: str) -> None:
+            if error := survival(survivors(said).get("session", [])):
+                raise error
+
+        def plan(name: str) -> Plan[None]:
+            if check:
+                return self.on(name, "")
+            return self.plan(f"{find(name)}\n{script}", parse, True, seconds + SECONDS_AFTER_GRACE)
+
+        return node.each(names, plan)
+
+    def _create(self, name: str, launch: Launch, start: Callable[[str], str], check: bool) -> Plan[Created | None]:
         missing = quote(f"The directory {launch.directory} does not exist")
         lines = [
             f"nx_find {quote(name)} >/dev/null; nx_found=$?",
@@ -67,10 +105,11 @@ class Program:
             """nx_await test ! -e "$NX_STARTING" || { echo 'the command did not start'; return 1; }""",
         ]
 
-        def parse(reply: Reply) -> bool:
-            if reply.status != TAKEN:
-                self._checked(reply)
-            return reply.status != TAKEN
+        def parse(reply: Reply) -> Created | None:
+            if reply.status == TAKEN:
+                return None
+            self._checked(reply)
+            return Created()
 
         return self._plan("\n".join(lines if check else lines + starting), parse, not check, START_SECONDS)
 

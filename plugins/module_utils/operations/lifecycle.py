@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import Invalid
-from ..model import EXITED, Launch, Session, Target, timestamp
+from ..jobs import fates
+from ..model import DEFAULT_GRACE, RUNNING, Created, Launch, Session, Start, Target, timestamp
+from ..mux.registry import DEFAULT
 from ..node import Node
-from ..shell import Plan
-from .outcome import Outcome, for_each
+from .outcome import Outcome, for_each_multiplexer
 from .survey import survey
+
+LONGEST_GRACE = 86400
 
 
 @dataclass(frozen=True)
@@ -23,50 +26,36 @@ class ReapFilter:
     def admits(self, session: Session) -> bool:
         quiet_since = timestamp(time.time() - self.older_than)
         return (
-            session.status == EXITED
+            session.status != RUNNING
             and (self.targets is None or any(Target(session.name, mux) in self.targets for mux in ("", session.mux)))
             and (not self.succeeded or session.exit_code == 0)
             and (not self.older_than or (session.last_output or quiet_since) < quiet_since)
         )
 
 
-def create(node: Node, targets: Sequence[Target], launch: Launch, check: bool) -> Outcome[bool]:
-    """True for each session that was made, false where the name was taken."""
-    return for_each(node, targets, lambda mux, name: mux.create(name, launch, check))
+def create(node: Node, targets: Sequence[Target], launch: Launch, start: Start, check: bool) -> Outcome[Created | None]:
+    """None where the name was taken."""
+    return for_each_multiplexer(node, targets, lambda mux, names: mux.create(node, names, launch, start, check))
 
 
-def kill(node: Node, targets: Sequence[Target], grace: float, check: bool) -> Outcome[None]:
-    if check or not grace:
-        return for_each(node, targets, lambda mux, name: mux.find(name) if check else mux.kill(name))
-    stopped = stop(node, targets, grace)
-    killed = for_each(node, list(stopped.done), lambda mux, name: mux.kill(name)).ignoring_missing()
-    # A session may have gone by itself when its program ended.
-    gone = {target: None for target in stopped.done if target not in killed.failed}
-    return Outcome(gone, {**stopped.failed, **killed.failed})
+def kill(node: Node, targets: Sequence[Target], grace: float | None, check: bool) -> Outcome[None]:
+    _check_grace(grace)
+    return for_each_multiplexer(node, targets, lambda mux, names: mux.kill(node, names, grace, check))
 
 
-def stop(node: Node, targets: Sequence[Target], grace: float) -> Outcome[list[int]]:
-    """Send SIGTERM to the sessions' programs, and give them all the same time to end."""
-    if grace < 0:
-        raise Invalid("The grace period cannot be negative.")
-    signalled = for_each(node, targets, lambda mux, name: mux.terminate(name))
-    if pids := ",".join(str(pid) for each in signalled.done.values() for pid in each):
-        # The last pause lets the multiplexer take the final output and status.
-        script = f"""sleep {grace:f} >/dev/null 2>&1 & nx_timer=$!
-while ps -o stat= -p {pids} | grep -q '^ *[^Z ]' && kill -0 $nx_timer; do sleep 0.05; done
-kill $nx_timer; sleep 0.1"""
-        node.run(Plan(script, lambda _: None, changes=True, seconds=grace + 1))
-    return signalled
+def forget(node: Node, targets: Sequence[Target]) -> dict[str, str]:
+    """Of sessions that the node does not have: no snapshot brings them back. Returns when each was last forgotten."""
+    names = [target.name for target in targets if target.mux == DEFAULT and ":" not in target.name]
+    if not names:
+        return {}
+    before = node.run(fates.forget(node.name, node.settings, names))
+    times = {fate.name: fate.timestamp for fate in before.sessions if fate.kind == fates.FORGOTTEN}
+    return {name: times.get(name, "") for name in names}
 
 
-def restart(node: Node, targets: Sequence[Target], force: bool, grace: float, check: bool) -> Outcome[None]:
-    planned = for_each(node, targets, lambda mux, name: mux.prepare_restart(name, force))
-    if check:
-        return Outcome(dict.fromkeys(planned.done), planned.failed)
-    if force and grace:
-        stop(node, list(planned.done), grace)
-    restarted = for_each(node, list(planned.done), lambda mux, name: planned.done[Target(name, mux.name)])
-    return Outcome(restarted.done, {**planned.failed, **restarted.failed})
+def restart(node: Node, targets: Sequence[Target], force: bool, grace: float | None, check: bool) -> Outcome[None]:
+    seconds = DEFAULT_GRACE if grace is None else _check_grace(grace)
+    return for_each_multiplexer(node, targets, lambda mux, names: mux.restart(node, names, force, seconds, check))
 
 
 def reap(node: Node, wanted: ReapFilter, check: bool) -> Outcome[Session]:
@@ -74,6 +63,14 @@ def reap(node: Node, wanted: ReapFilter, check: bool) -> Outcome[Session]:
     chosen = {Target(session.name, session.mux): session for session in sessions if wanted.admits(session)}
     if check:
         return Outcome(chosen)
-    removed = for_each(node, list(chosen), lambda mux, name: mux.reap(chosen[Target(name, mux.name)]))
+    removed = for_each_multiplexer(
+        node, list(chosen), lambda mux, names: mux.reap(node, [chosen[Target(name, mux.name)] for name in names])
+    )
     done = {target: chosen[target] for target, gone in removed.done.items() if gone}
     return Outcome(done, removed.ignoring_missing().failed)
+
+
+def _check_grace(grace: float | None) -> float:
+    if not 0 <= (grace or 0) <= LONGEST_GRACE:
+        raise Invalid("The grace period must lie between 0 and a day.")
+    return grace or 0

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from ..budget import budgeted
-from ..errors import NexusError, NotFound, Unsupported
+from ..errors import Invalid, NexusError, NotFound, Stalled, Unreachable, Unsupported
 from ..model import Target
-from ..mux.base import Multiplexer
+from ..mux.base import Multiplexer, Results
 from ..mux.registry import multiplexer
 from ..node import Node
 from ..shell import Plan
@@ -24,32 +24,57 @@ class Outcome(Generic[T]):
     done: dict[Target, T] = field(default_factory=dict)
     failed: dict[Target, NexusError] = field(default_factory=dict)
 
+    def add(self, target: Target, result: T | NexusError) -> None:
+        if isinstance(result, NexusError):
+            self.failed[target] = result
+        else:
+            self.done[target] = result
+
     def ignoring_missing(self) -> Outcome[T]:
         return Outcome(self.done, {key: error for key, error in self.failed.items() if not isinstance(error, NotFound)})
 
 
 def for_each(node: Node, targets: Sequence[Target], plan: Callable[[Multiplexer, str], Plan[T]]) -> Outcome[T]:
     """One round trip for all the targets. One that is named twice is served once."""
-    muxes = {
-        Target(target.name, mux.name): mux
-        for target in targets
-        for name in (node.settings.muxes if target.mux == ANY_MUX else [target.mux])
-        for mux in [multiplexer(node.settings, name)]
-    }
-    several = len({target.mux for target in muxes}) > 1
+    groups = _by_multiplexer(node, targets)
     outcome: Outcome[T] = Outcome()
     plans = {}
-    for target, mux in muxes.items():
-        try:
-            planned = plan(mux, target.name)
-        except Unsupported as error:
-            outcome.failed[target] = error
-        else:
-            plans[target] = budgeted(planned, mux.name) if several else planned
+    for mux, names in groups:
+        for name in names:
+            try:
+                planned = plan(mux, name)
+            except Unsupported as error:
+                outcome.failed[Target(name, mux.name)] = error
+            else:
+                plans[Target(name, mux.name)] = budgeted(planned, mux.name) if len(groups) > 1 else planned
     results: list[T | NexusError] = node.attempt(list(plans.values()))
     for target, result in zip(plans, results):
-        if isinstance(result, NexusError):
-            outcome.failed[target] = result
-        else:
-            outcome.done[target] = result
+        outcome.add(target, result)
     return outcome
+
+
+def for_each_multiplexer(
+    node: Node, targets: Sequence[Target], serve: Callable[[Multiplexer, list[str]], Results[T]]
+) -> Outcome[T]:
+    """Each multiplexer serves all of its names at once, and answers or fails by itself."""
+    groups = _by_multiplexer(node, targets)
+    outcome: Outcome[T] = Outcome()
+    for mux, names in groups:
+        try:
+            results = serve(mux, names)
+        except NexusError as error:
+            hung = isinstance(error, Stalled) and len(groups) > 1
+            if isinstance(error, (Invalid, Unreachable)) and not hung:
+                raise
+            results = dict.fromkeys(names, error)
+        for name, result in results.items():
+            outcome.add(Target(name, mux.name), result)
+    return outcome
+
+
+def _by_multiplexer(node: Node, targets: Sequence[Target]) -> list[tuple[Multiplexer, list[str]]]:
+    names: dict[str, dict[str, None]] = {}
+    for target in targets:
+        for mux in node.settings.muxes if target.mux == ANY_MUX else [target.mux or node.settings.muxes[0]]:
+            names.setdefault(mux, {})[target.name] = None
+    return [(multiplexer(node.settings, mux), list(each)) for mux, each in names.items()]

@@ -47,12 +47,12 @@ def survey(node: Node, also: Sequence[str] = ()) -> Survey:
     return found
 
 
-def survey_each(node: Node, also: Sequence[str] = (), discover: bool = False) -> Survey:
+def survey_each(node: Node, also: Sequence[str] = (), discover: bool = False, history: bool = False) -> Survey:
     """Each multiplexer answers or fails by itself. With `discover`, all others that are installed are asked too."""
     wanted = [*node.settings.muxes, *also]
     names = dict.fromkeys([*wanted, *(KNOWN if discover else ())])
     muxes = [multiplexer(node.settings, name) for name in names]
-    plans: dict[str, Plan[Any]] = {mux.name: mux.list_sessions() for mux in muxes}
+    plans: dict[str, Plan[Any]] = {mux.name: mux.list_sessions(history) for mux in muxes}
     if len(plans) > 1:
         plans = {name: budgeted(plan, name) for name, plan in plans.items()}
     siblings = {f"{mux.name}@*": plan for mux in muxes if discover and (plan := mux.list_siblings(names))}

@@ -1,15 +1,13 @@
 """A workspace, node by node."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from ...module_utils import differences
 from ...module_utils.differences import Change
 from ...module_utils.errors import Invalid
-from ...module_utils.mux.tmux.census import LiveSession
 from ...module_utils.node import Node
-from ...module_utils.operations.converge import Converged, converge
-from . import fates
+from ...module_utils.operations.converge import Converged, Found, converge
 from .surroundings import Surroundings
 from .workspace import Declared, Workspace
 
@@ -22,6 +20,7 @@ class Applying:
     by_node: Mapping[str, list[Declared]]
     beside_file: str
     prune: bool
+    prune_only: Collection[str] | None  # as a check has listed them
     size: tuple[int, int]
 
     def serves(self, host: str) -> bool:
@@ -30,17 +29,18 @@ class Applying:
     def run(self, node: Node, check: bool) -> Converged:
         needs, here = self.workspace.needs, not node.settings.remote
 
-        def decide(variables: Mapping[str, str], live: Mapping[str, LiveSession]) -> list[Change]:
-            start = node.path("") if here else variables.get("HOME", "~")
-            beside = self.beside_file if here and self.beside_file else start
-            around = Surroundings({**variables, "PWD": start}, start, beside, pass_on=here)
-            plans = [replace(each, size=self.size) for each in self.workspace.plans(self.by_node[node.name], around)]
-            return differences.to_apply(plans, live, self.workspace.owner, self.prune)
+        def decide(found: Found) -> list[Change]:
+            def may_prune(own_id: str) -> bool:
+                return self.prune and (self.prune_only is None or f"{found.server_id}:{own_id}" in self.prune_only)
 
-        result = converge(node, needs.in_settings | needs.in_commands if here else needs.in_settings, decide, check)
-        pruned = [each.name for each in result.done if each.outcome == "pruned" and not check]
-        fates.record(fates.Fate(fates.KILLED, node.name, name) for name in pruned)
-        return result
+            start = node.path("") if here else found.variables.get("HOME", "~")
+            beside = self.beside_file if here and self.beside_file else start
+            around = Surroundings({**found.variables, "PWD": start}, start, beside, pass_on=here)
+            plans = self.workspace.plans(self.by_node[node.name], around)
+            return differences.to_apply(plans, found.sessions, self.workspace.owner, may_prune)
+
+        variables = needs.in_settings | needs.in_commands if here else needs.in_settings
+        return converge(node, decide, check, variables, size=self.size)
 
 
 def place(

@@ -9,11 +9,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from ...module_utils.blueprint import moment
+from ...module_utils.blueprint import PanePlan, moment
 from ...module_utils.errors import Invalid, NexusError, NotFound
+from ...module_utils.jobs.fates import FORGOTTEN, RESTORED, Fate, Fates, JobFate
+from ...module_utils.model import EXITED, KILLED
 from .. import files
 from . import fates, snapshot
-from .fates import FORGOTTEN, RESTORED, Fate
 from .snapshot import Entry, Snapshot
 
 KEPT = 10
@@ -40,8 +41,7 @@ def save(path: Path, answers: Answers, forget: Collection[str], whole_fleet: boo
     if check:
         return merge(_earlier(path), answers, forget, whole_fleet)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    fates.begin()
-    with fates.locked(path.parent):
+    with files.locked(path.parent):
         earlier = _earlier(path)
         saved = merge(earlier, answers, forget, whole_fleet)
         if saved.broken and _contents(saved.snapshot) == _contents(earlier):
@@ -63,9 +63,14 @@ def merge(earlier: Snapshot, answers: Answers, forget: Collection[str], whole_fl
         if "sessions" in answer and first_names.setdefault(answer["place"], node) == node
         for each in answer["sessions"]
     ]
+    known = {node: Fates.from_data(answer.get("fates", {})) for node, answer in answers.items()}
+    history = sorted([*fates.load(), *(fate for each in known.values() for fate in each.sessions)], key=_when)
     old = []
-    for entry in _after(earlier.entries, fates.load()):
-        answer = answers.get(entry.node)
+    for entry in _after(earlier.entries, history):
+        answer, jobs = answers.get(entry.node), known.get(entry.node, Fates()).jobs
+        if _was_removed(entry, jobs):
+            continue
+        entry = with_exit_codes(entry, jobs)
         if answer is None and not whole_fleet:
             old.append(entry)
         elif (why := _why_carried(entry, answer)) and not any(_supersedes(each, entry) for each in fresh):
@@ -90,21 +95,47 @@ def merge(earlier: Snapshot, answers: Answers, forget: Collection[str], whole_fl
 
 def to_restore(saved: Snapshot, nodes: Collection[str], names: Collection[str]) -> list[Entry]:
     """The entries that the globs choose, newest first where two have one address."""
-    history = _by_session(fates.load())
-
-    def given_up(entry: Entry) -> bool:
-        kinds = {fate.kind for fate in history.get((entry.node, entry.name), ()) if fate.timestamp > entry.timestamp}
-        return FORGOTTEN in kinds or bool(entry.carried and kinds - {RESTORED})
-
+    history = fates.load()
     chosen = [
         entry
         for entry in saved.entries
         if (not nodes or any(_matches(entry.node, word) for word in nodes))
         and (not names or any(_matches(entry.name, word) or _matches(entry.address, word) for word in names))
-        and not given_up(entry)
     ]
+    chosen = still_wanted(chosen, history)
     chosen.sort(key=lambda entry: entry.timestamp, reverse=True)
     return sorted(chosen, key=lambda entry: (entry.node, entry.name))
+
+
+def still_wanted(entries: Sequence[Entry], history: Iterable[Fate]) -> list[Entry]:
+    """Without those that were forgotten, or killed after they had been carried over."""
+    by_session = _by_session(history)
+
+    def given_up(entry: Entry) -> bool:
+        kinds = {fate.kind for fate in by_session.get((entry.node, entry.name), ()) if fate.timestamp > entry.timestamp}
+        return FORGOTTEN in kinds or bool(entry.carried and kinds - {RESTORED})
+
+    return [entry for entry in entries if not given_up(entry)]
+
+
+def with_exit_codes(entry: Entry, jobs: Mapping[str, JobFate]) -> Entry:
+    """A job that has finished by itself since the snapshot comes back as exited."""
+
+    def settled(pane: PanePlan) -> PanePlan:
+        fate = jobs.get(pane.job)
+        return replace(pane, exit_code=fate.exit_code) if fate and fate.status == EXITED else pane
+
+    return replace(entry, session=entry.session.with_panes(settled))
+
+
+def _was_removed(entry: Entry, jobs: Mapping[str, JobFate]) -> bool:
+    """Whether all of it is jobs, which somebody has taken away since."""
+    found = [jobs.get(pane.job) for pane in entry.session.panes]
+    return all(fate and fate.status in (EXITED, KILLED) and fate.removed not in ("", "replaced") for fate in found)
+
+
+def _when(fate: Fate) -> str:
+    return fate.timestamp
 
 
 def _after(entries: Sequence[Entry], history: Iterable[Fate]) -> list[Entry]:
@@ -143,6 +174,8 @@ def _supersedes(fresh: Entry, old: Entry) -> bool:
     """A new session that merely has the name of a lost one does not take its place."""
     if fresh.name != old.name:
         return False
+    if fresh.node == old.node and fresh.session.jobs & old.session.jobs:
+        return len(fresh.session.panes) >= len(old.session.panes) or fresh.server_id == old.server_id
     alike = (fresh.directory, fresh.command) == (old.directory, old.command) or not old.server_id
     same_owner = bool(old.session.owner) and fresh.session.owner == old.session.owner
     as_large = len(fresh.session.panes) >= len(old.session.panes)

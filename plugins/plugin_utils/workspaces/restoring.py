@@ -1,12 +1,18 @@
 """A snapshot, node by node."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from ...module_utils import differences
+from ...module_utils.blueprint import PanePlan
+from ...module_utils.differences import Change, creation
+from ...module_utils.jobs import fates
+from ...module_utils.jobs.fates import Fate, Fates
+from ...module_utils.model import EXITED
+from ...module_utils.mux.tmux.census import LiveSession
 from ...module_utils.node import Node
-from ...module_utils.operations.converge import Converged, converge
-from . import fates
+from ...module_utils.operations.converge import Converged, Found, converge
+from ...module_utils.shell import Plan
+from . import keeping
 from .snapshot import Entry
 
 
@@ -14,28 +20,74 @@ from .snapshot import Entry
 class Restoring:
     entries: Sequence[Entry]
     to: str = ""
+    elsewhere: Mapping[str, Fates] = field(default_factory=dict)  # from the nodes that the sessions are moved from
 
     def destination(self, entry: Entry) -> str:
         return self.to or entry.node
 
-    def entries_for(self, host: str) -> dict[str, Entry]:
-        """By name. Of two with one name, the first: the other stays in the snapshot."""
-        chosen: dict[str, Entry] = {}
-        for entry in self.entries:
-            if self.destination(entry) == host:
-                chosen.setdefault(entry.name, entry)
-        return chosen
-
     def serves(self, host: str) -> bool:
-        return bool(self.entries_for(host))
+        return any(self.destination(entry) == host for entry in self.entries)
 
     def run(self, node: Node, check: bool) -> Converged:
-        entries = self.entries_for(node.name)
-        plans = [entry.session for entry in entries.values()]
-        result = converge(node, (), lambda _, live: differences.to_restore(plans, live), check)
+        entries: dict[str, Entry] = {}
+
+        def decide(found: Found) -> list[Change]:
+            known = {**self.elsewhere, node.name: found.fates}
+            own = [entry for entry in self.entries if self.destination(entry) == node.name]
+            # Of two with one name, the first: the other stays in the snapshot.
+            for entry in keeping.still_wanted(own, [fate for each in known.values() for fate in each.sessions]):
+                entries.setdefault(entry.name, entry)
+            return [_change(entry, node.name, found, known.get(entry.node)) for entry in entries.values()]
+
+        result = converge(node, decide, check, with_fates=True)
         made = [entries[each.name] for each in result.done if each.new and not check]
-        fates.record(
-            fates.Fate(fates.RESTORED, each.node, each.name, each.server_id, node.name, result.server_id)
+        noted = [
+            Fate(
+                fates.RESTORED,
+                "" if each.node == node.name else each.node,
+                each.name,
+                each.server_id,
+                "",
+                result.server_id,
+            )
             for each in made
-        )
+        ]
+        if noted:
+            node.run(Plan(fates.note(result.directory, noted), lambda _: None))
         return result
+
+
+def _change(entry: Entry, node: str, found: Found, at_source: Fates | None) -> Change:
+    if live := found.sessions.get(entry.name):
+        refusal = "" if _is_the_same(entry, node, live, found) else f"Another session is called '{entry.name}' there"
+        return Change(entry.name, False, refusal=refusal)
+    saved = entry.session
+    for name, session in found.sessions.items() if saved.jobs else ():
+        if saved.jobs & {pane.job for pane in session.panes}:
+            return Change(entry.name, False, notes=[f"its job is in the session '{name}' now"])
+    if any(fate.runs_on for job in saved.jobs if (fate := found.fates.jobs.get(job))):
+        return Change(entry.name, False, refusal="Its command has outlived its pane. `restart --force` starts it anew")
+
+    def without_later_runs(pane: PanePlan) -> PanePlan:
+        fate = found.fates.jobs.get(pane.job)
+        return replace(pane, job="") if pane.exit_code is not None and fate and fate.status != EXITED else pane
+
+    jobs = {**(at_source.jobs if at_source else {}), **found.fates.jobs}
+    change = creation(keeping.with_exit_codes(entry, jobs).session.with_panes(without_later_runs), declared=False)
+    if at_source is None and any(pane.job and pane.exit_code is None for pane in saved.panes):
+        change.notes.append(f"{entry.node} could not be asked whether it has finished since the snapshot")
+    return change
+
+
+def _is_the_same(entry: Entry, node: str, live: LiveSession, found: Found) -> bool:
+    saved = entry.session
+    restored = any(
+        (fate.node, fate.name, fate.to_server) == (entry.node, entry.name, found.server_id)
+        for fate in found.fates.sessions
+    )
+    if saved.jobs & {pane.job for pane in live.panes} or (restored and not saved.jobs):
+        return True
+    if entry.node != node and entry.server_id != found.server_id:
+        return False
+    commands = {pane.launch.command_line for pane in saved.panes if pane.job}
+    return not commands or not commands.isdisjoint(pane.command_line for pane in live.panes)

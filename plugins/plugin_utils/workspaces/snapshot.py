@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ...module_utils.blueprint import PanePlan, SessionPlan, WindowPlan, as_data
+from ...module_utils.blueprint import Line, PanePlan, SessionPlan, WindowPlan, as_data
 from ...module_utils.errors import Invalid
+from ...module_utils.jobs.record import JOB_ID
 from ...module_utils.model import Launch
 from ...module_utils.mux.tmux.programs import is_shell
 from .. import files
@@ -20,7 +21,7 @@ MAX_BYTES = 512 << 20
 _ENTRY_KEYS = ("node", "directory", "command", "timestamp", "server_id", "carried")
 _SESSION_KEYS = (*_ENTRY_KEYS, "name", "windows", "start_directory", "environment", "options", "owner")
 _WINDOW_KEYS = tuple(each.name for each in fields(WindowPlan))
-_PANE_KEYS = tuple({each.name for each in (*fields(Launch), *fields(PanePlan))} - {"launch", "lines", "await_follower"})
+_PANE_KEYS = tuple({each.name for each in (*fields(Launch), *fields(PanePlan))} - {"launch", "lines"})
 
 
 @dataclass(frozen=True)
@@ -136,10 +137,16 @@ def _pane(data: Any, place: str) -> PanePlan:
         environment=given.table("environment"),
         log=given.text("log"),
         auto_reap=given.flag("auto_reap"),
+        no_record=given.flag("no_record"),
         resume=given.texts("resume"),
     )
+    if given.text("job") and not JOB_ID.fullmatch(given.text("job")):
+        given.refuse("job", "must be 16 hexadecimal digits.")
     return PanePlan(
         launch,
+        commands=tuple(_line(*each) for each in given.items("commands")),
+        pending=given.flag("pending"),
+        job=given.text("job"),
         typed=given.text("typed"),
         unread=given.text("unread"),
         conversation=given.text("conversation"),
@@ -148,4 +155,11 @@ def _pane(data: Any, place: str) -> PanePlan:
         digest=given.text("digest"),
         withheld=given.texts("withheld"),
         scrollback=given.text("scrollback"),
+    )
+
+
+def _line(data: Any, place: str) -> Line:
+    given = Fields(data, place, [each.name for each in fields(Line)])
+    return Line(
+        given.text("text"), given.flag("enter"), given.seconds("sleep_before", 0), given.seconds("sleep_after", 0)
     )

@@ -24,7 +24,15 @@ awx_templates:
         type: multiplechoice
         required: false
         default: any
-        choices: ["any", "running", "exited"]
+        choices: ["any", "running", "exited", "lost", "killed"]
+      - &history
+        variable: nexus_history
+        question_name: History
+        question_description: Also the jobs that were reaped or killed.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
       - variable: nexus_all
         question_name: Other multiplexers
         question_description: Also look for other tmux servers, screen and zellij.
@@ -87,6 +95,14 @@ awx_templates:
         default: ""
         min: 0
         max: 1024
+      - variable: nexus_size
+        question_name: Size
+        question_description: COLUMNSxROWS, until somebody attaches.
+        type: text
+        required: false
+        default: 200x50
+        min: 0
+        max: 16
       - &mux
         variable: nexus_mux
         question_name: Multiplexer
@@ -111,6 +127,14 @@ awx_templates:
         default: 30
         min: 0
         max: 100000
+      - variable: nexus_recorded
+        question_name: From the record
+        question_description: Read what the job has printed, and not what its pane holds.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
+      - *history
       - variable: nexus_color
         question_name: Colours
         question_description: Keep their escape sequences.
@@ -191,10 +215,10 @@ awx_templates:
       - *session
       - variable: nexus_grace
         question_name: Grace
-        question_description: Send SIGTERM first, and wait up to this many seconds.
+        question_description: The most seconds from SIGTERM to SIGKILL.
         type: integer
         required: false
-        default: 0
+        default: 10
         min: 0
         max: 86400
       - *mux

@@ -12,11 +12,20 @@ from nx.workspaces import applying
 @click.option("--check", "--dry-run", is_flag=True, help="Only show what would be done.")
 @click.option("--diff", is_flag=True, help="Also show each window that is added or removed.")
 @click.option("--prune", is_flag=True, help="End what this workspace made and no longer has. It is listed first.")
+@options.size
 @options.yes
 @options.as_json
 @click.argument("file", type=click.Path(path_type=Path))
 def command(
-    fleet: Fleet, on: str | None, check: bool, diff: bool, prune: bool, yes: bool, as_json: bool, file: Path
+    fleet: Fleet,
+    on: str | None,
+    check: bool,
+    diff: bool,
+    prune: bool,
+    size: str | None,
+    yes: bool,
+    as_json: bool,
+    file: Path,
 ) -> int:
     """Make the nodes match a workspace file.
 
@@ -28,7 +37,8 @@ def command(
       nx apply .tmuxp.yaml --on dev-server
       nx apply fleet.yaml --check --diff
     """
-    apply = applying.prepare(fleet, file, on)
-    if prune and not check:
-        prune = applying.confirm_pruning(fleet, apply(check=True, prune=True), yes)
-    return apply(check=check, prune=prune).report(check, diff, as_json)
+    apply = applying.prepare(fleet, file, on, size)
+    if check or not prune:
+        return apply(check, prune=prune).report(check, diff, as_json)
+    agreed = applying.confirm_pruning(fleet, apply(True, prune=True), yes)
+    return apply(False, prune=True, prune_only=agreed).report(False, diff, as_json)

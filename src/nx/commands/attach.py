@@ -49,7 +49,7 @@ def _next_agent(fleet: Fleet, on: str | None) -> tuple[Listing, Address]:
 
 def _pick_any(fleet: Fleet, listing: Listing) -> Address:
     listing.warn_of_unknown()
-    addresses = listing.distinct([entry.address for entry in listing.entries])
+    addresses = listing.distinct([entry.address for entry in listing.live_entries])
     if not addresses:
         raise (Unreachable if listing.unknown or listing.unknown_gaps else NotFound)("No active sessions to attach to.")
     if not fleet.terminal.interactive:

@@ -5,7 +5,6 @@ from nx.dash import dashboard
 from nx.fleet import Fleet
 from nx.listing import Listing, survey
 from nx.live.link import links
-from nx.live.monitor import HEARTBEAT_SECONDS
 
 
 @options.fleet_command("dash")
@@ -23,13 +22,13 @@ def command(fleet: Fleet, on: str | None) -> int:
     listing = survey(fleet, [on or "all"], reach=True)
     listing.warn_of_unknown()
     nodes = Listing({node: listing.answers[node] for node in listing.distinct_nodes()})
-    addresses = [entry.address for entry in nodes.entries if entry.session.mux == DEFAULT]
+    addresses = [entry.address for entry in nodes.live_entries if entry.session.mux == DEFAULT]
     if not addresses:
         output.say("No active sessions to display")
         return 0
     if not fleet.terminal.interactive:
         raise Invalid("The dashboard needs a terminal. From a script, use `nx peek '*/*'`.")
-    with links(fleet, nodes.answers, HEARTBEAT_SECONDS) as made:
+    with links(fleet, nodes.answers) as made:
         chosen = dashboard.show(made, addresses)
     if chosen:
         attaching.attach(fleet, chosen, made[chosen.node].route())

@@ -2,14 +2,12 @@ from typing import Any
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
 from nx import options, output
-from nx.act import Acted
+from nx.act import Acted, act
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.listing import survey
-from nx.removing import reap
 from nx.resolve import Resolved, resolve
 
 
@@ -31,7 +29,9 @@ def command(
     as_json: bool,
     name: str | None,
 ) -> int:
-    """Remove sessions that have exited.
+    """Remove sessions that have exited or were lost.
+
+    `list --history` and `logs --history` still reach their jobs.
 
     \b
     Example:
@@ -41,9 +41,13 @@ def command(
     only: dict[str, Any] = {"succeeded": succeeded, "older_than": f"{older_than:f}"}
     # One exact session needs no listing, unless it turns out that there is something to explain.
     exact = name and not (on or asking or dry_run) and (address := Address.parse(name)).is_exact
-    if exact and not (acted := reap(fleet, [address], **only)).skipped:
+    if exact and not (acted := act(fleet, "gc", [address], **only)).skipped:
         return acted.report("Reaped {}", as_json)
-    resolved = resolve(fleet, [name], on, changing=True, always_list=True) if name else _everything(fleet, on)
+    resolved = (
+        resolve(fleet, [name], on, changing=True, always_list=True, with_records=True)
+        if name
+        else _everything(fleet, on)
+    )
     wanted, named = ReapFilter(None, succeeded, older_than), set(resolved.addresses)
     entries = [entry for entry in resolved.listing.entries if entry.address in named and wanted.admits(entry.session)]
     if not entries and not as_json and (named or not resolved.errors):
@@ -60,13 +64,13 @@ def command(
     if entries and asking and not fleet.terminal.confirm(f"Reap {output.count(len(entries), 'exited session')}?"):
         entries = []
     addresses = [entry.address for entry in entries]
-    acted = reap(fleet, addresses, resolved.errors, **only)
+    acted = act(fleet, "gc", addresses, resolved.errors, **only)
     for address in acted.skipped:
         output.note(f"Left {address}: it has changed since it was listed.")
     return acted.report("Reaped {}", as_json)
 
 
 def _everything(fleet: Fleet, on: str | None) -> Resolved:
-    listing = survey(fleet, fleet.nodes_to_change(on) if on else ["all"], status=EXITED)
+    listing = survey(fleet, fleet.nodes_to_change(on) if on else ["all"])
     listing.warn_of_unknown()
     return Resolved(listing.distinct([entry.address for entry in listing.entries]), listing=listing)

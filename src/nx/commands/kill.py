@@ -15,14 +15,14 @@ from nx.resolve import resolve_to_change
 def command(fleet: Fleet, on: str | None, grace: float | None, yes: bool, as_json: bool, names: tuple[str, ...]) -> int:
     """End sessions, and whatever runs in them.
 
-    NAME:WINDOW.PANE ends only that pane.
+    Every process gets SIGTERM, and SIGKILL after the grace period. NAME:WINDOW.PANE ends only that pane.
 
     \b
     Example:
       nx kill dev-server/api
       nx kill --grace 60 'gpu*/train-*'
     """
-    resolved = resolve_to_change(fleet, names, on, "Kill", yes)
+    resolved = resolve_to_change(fleet, names, on, "Kill", yes, with_records=True)
     return kill(fleet, resolved.addresses, resolved.errors, grace).report(_killed, as_json)
 
 

@@ -1,8 +1,11 @@
+import shlex
+import sys
 import time
 from datetime import datetime
 
 import click
 
+from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED, KILLED, LOST, RUNNING
 from nx import options, output, table
 from nx.fleet import Fleet
 from nx.listing import Entry, survey
@@ -10,10 +13,13 @@ from nx.listing import Entry, survey
 
 @options.fleet_command("list")
 @options.on
-@click.option("--status", type=click.Choice(["running", "exited"], case_sensitive=False), help="Only such sessions.")
+@click.option(
+    "--status", type=click.Choice([RUNNING, EXITED, LOST, KILLED], case_sensitive=False), help="Only such sessions."
+)
+@click.option("--history", is_flag=True, help="Also the jobs that were reaped or killed.")
 @click.option("-a", "--all", "everything", is_flag=True, help="Also your other tmux servers, screen and zellij.")
 @options.as_json
-def command(fleet: Fleet, on: str | None, status: str | None, everything: bool, as_json: bool) -> None:
+def command(fleet: Fleet, on: str | None, status: str | None, history: bool, everything: bool, as_json: bool) -> None:
     """List the sessions of every node (also: l, ls).
 
     \b
@@ -21,27 +27,45 @@ def command(fleet: Fleet, on: str | None, status: str | None, everything: bool, 
       nx list --on gpu --status exited
       nx list --all
     """
-    listing = survey(fleet, [on or "all"], status=status, all=everything or None)
+    listing = survey(
+        fleet, [on or "all"], status=status, all=everything or None, history=history or status == KILLED or None
+    )
     if as_json:
         output.emit_json(listing.as_json())
         return
+    headings = ["Node", "Session", "Directory", "Command", "Age", "Status"]
     rows = [_row(entry) for entry in listing.entries]
     silent = {**listing.silent, **{gap.source: gap.msg for gap in listing.gaps}}
     rows += [[source, "-", "-", "-", "-", f"[UNREACHABLE] {reason}"] for source, reason in silent.items()]
+    if history:
+        jobs = ["Job", *(entry.session.job or "-" for entry in listing.entries), *("-" for _ in silent)]
+        for row, job in zip([headings, *rows], jobs, strict=True):
+            row.insert(2, job)
     if rows:
-        table.show(["Node", "Session", "Directory", "Command", "Age", "Status"], rows, may_cut=["Directory", "Command"])
+        table.show(headings, rows, may_cut=["Directory", "Command"])
     else:
         output.say("No active sessions")
+    if lost := [
+        entry.address for entry in listing.entries if entry.session.status == LOST and not entry.session.removed
+    ]:
+        sys.stdout.flush()
+        name = shlex.quote(str(lost[0]))
+        output.note(
+            f"A lost job went down with its tmux server. See `nx logs {name}`, then `nx restart {name}` or `nx gc`."
+        )
 
 
 def _row(entry: Entry) -> list[str]:
     session = entry.session
-    age = output.age(time.time() - datetime.fromisoformat(session.created).timestamp()) if session.created else "-"
     return [
         entry.address.source,
         session.name,
         session.directory or "-",
         session.command_line or session.command or "-",
-        age,
-        entry.label,
+        _since(session.created) if session.created else "-",
+        f"{entry.label} removed {_since(session.removed)} ago" if session.removed else entry.label,
     ]
+
+
+def _since(moment: str) -> str:
+    return output.age(time.time() - datetime.fromisoformat(moment).timestamp())

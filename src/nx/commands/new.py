@@ -26,6 +26,8 @@ def command(
     directory: str | None,
     variables: tuple[str, ...],
     log: str | None,
+    no_record: bool,
+    size: str | None,
     agent: str | None,
     prompt: str | None,
     mux: str | None,
@@ -46,14 +48,14 @@ def command(
     """
     address = Address.parse(name, name_needed=False)
     address = replace(address, name=address.name or starting.name_after_directory(directory), mux=mux or address.mux)
-    launch = starting.launch_of(options.text_after_name(words), directory, variables, log)
+    launch = starting.launch_of(options.text_after_name(words), directory, variables, log, no_record)
     if agent:
         launch = agent_launch(launch, agent, prompt)
     elif prompt is not None:
         raise Invalid("--prompt goes with --agent.")
     if attach:
         attaching.check_terminal(fleet)
-    acted = starting.start(fleet, address, on, launch, reach=attach)
+    acted = starting.start(fleet, address, on, launch, size=size, reach=attach)
     status = acted.report("Created session {}", as_json)
     if acted.done and fleet.config.auto_reap_clean_exit:
         output.note("auto_reap_clean_exit is on: a session goes away when its command exits 0.")

@@ -17,4 +17,4 @@ def command(fleet: Fleet, on: str | None, lines: int, color: bool, as_json: bool
     Example:
       nx peek -n 5 'gpu*/train-*'
     """
-    return reading.show(reading.capture(fleet, names, on, lines, color), names, as_json)
+    return reading.show(fleet, reading.capture(fleet, names, on, lines=lines, color=color), names, color, as_json)

@@ -16,12 +16,12 @@ from nx.resolve import resolve_to_change
 def command(
     fleet: Fleet, on: str | None, force: bool, grace: float | None, yes: bool, as_json: bool, names: tuple[str, ...]
 ) -> int:
-    """Run an exited session's command again, with its directory, environment and log.
+    """Run the command of an exited or lost session again, with its directory, environment and log.
 
     \b
     Example:
       nx restart --force --grace 10 dev-server/api
     """
-    resolved = resolve_to_change(fleet, names, on, "Restart", yes)
+    resolved = resolve_to_change(fleet, names, on, "Restart", yes, with_records=True)
     acted = act(fleet, "restart", resolved.addresses, resolved.errors, force=force, grace=grace)
     return acted.report("Restarted {}", as_json)

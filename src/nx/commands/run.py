@@ -1,3 +1,4 @@
+import os
 import shlex
 from collections.abc import Sequence
 
@@ -6,12 +7,14 @@ import click
 from nx import options, output, running, starting
 from nx.address import Address
 from nx.fleet import Fleet
-from nx.live.follow import Printer
+from nx.live.pipes import first_input
+from nx.live.printer import Printer
 
 
 @options.fleet_command("run", **options.TEXT_FOLLOWS)
 @options.on
 @options.launch
+@click.option("-n", "--no-stdin", is_flag=True, help="Leave stdin alone: the job reads /dev/null.")
 @click.option("--name", help="The sessions' name. Default: one made from the command.")
 @click.option("--keep", is_flag=True, help="Keep the sessions after a clean exit too.")
 @options.as_json
@@ -22,6 +25,9 @@ def command(
     directory: str | None,
     variables: tuple[str, ...],
     log: str | None,
+    no_record: bool,
+    size: str | None,
+    no_stdin: bool,
     name: str | None,
     keep: bool,
     as_json: bool,
@@ -29,6 +35,7 @@ def command(
 ) -> int:
     """Run a command in a session, show its output, and exit with its status.
 
+    In a pipeline it behaves like ssh: stdin goes to the job, and stdout is exact and apart from stderr.
     The job goes on if the link is lost, and Ctrl-C only detaches. On several nodes the status is the worst. With
     --json, each line of output is an object, and the last object is the result.
 
@@ -37,7 +44,7 @@ def command(
       nx run --on gpu -- make test
     """
     fleet.terminal.stay_in_client()
-    launch = starting.launch_of(words, directory, variables, log)
+    launch = starting.launch_of(words, directory, variables, log, no_record)
     address = Address.parse(name or running.name_for(launch))
     started: list[Address] = []
 
@@ -46,7 +53,7 @@ def command(
         return Printer(addresses if len(addresses) > 1 else (), as_json)
 
     try:
-        waits = running.run(fleet, address, on, launch, keep, on_start, output.wants_color() and not as_json)
+        waits = running.run(fleet, address, on, launch, _wiring(no_stdin, as_json), on_start, keep, size=size)
     except (KeyboardInterrupt, BrokenPipeError):
         again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started or [address])])
         output.note(f"Detached; the job goes on. To come back: nx logs -f {again}")
@@ -61,3 +68,12 @@ def command(
         clean = sum(code == 0 for code in codes.values())
         output.note(f"{clean} succeeded, {len(codes) - clean + len(waits.errors)} failed")
     return max([output.fail_each(waits.errors), *codes.values()])
+
+
+def _wiring(no_stdin: bool, as_json: bool) -> running.Wiring:
+    first = None if no_stdin or os.isatty(0) else first_input()
+    stdin = "client" if first is not None else "terminal" if os.isatty(0) and not no_stdin else "null"
+    if as_json or (os.isatty(1) and os.isatty(2)):
+        return running.Wiring(stdin, first or b"", color=output.wants_color() and not as_json)
+    # Where both go to one place, their order matters.
+    return running.Wiring(stdin, first or b"", "merged" if os.path.sameopenfile(1, 2) else "apart")

@@ -3,7 +3,7 @@ import re
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.module_utils.filters import define_grep
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.patterns import check_pattern
 from ansible_collections.nexus.fleet.plugins.module_utils.keys import check_key
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
 from nx import options, output, waiting
@@ -50,7 +50,7 @@ def command(
     waits = wait_for is not None
     if waits:
         fleet.terminal.stay_in_client()
-        define_grep(wait_for or "")
+        check_pattern(wait_for or "")
     elif timeout:
         raise Invalid("--timeout goes with --wait-for.")
     resolved = resolve_to_change(fleet, [name], on, "Send to", yes, always_list=waits, reach=waits)

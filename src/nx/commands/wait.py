@@ -1,7 +1,7 @@
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.module_utils.filters import define_grep
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.patterns import check_pattern
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
 from nx import options, waiting
 from nx.fleet import Fleet
@@ -11,7 +11,7 @@ from nx.resolve import resolve
 @options.fleet_command("wait")
 @options.on
 @click.option("--exit", "for_exit", is_flag=True, help="Until the command exits (the default); returns its status.")
-@click.option("--for", "pattern", metavar="REGEX", help="Until a line matches, in the scrollback or later.")
+@click.option("--for", "pattern", metavar="REGEX", help="Until a line matches, in this run's output so far or later.")
 @click.option("--quiet", metavar="SECONDS", type=options.positive_duration, help="Until it is silent for this long.")
 @click.option("--state", "states", metavar="S,…", help="Until its coding agent is in a state, such as idle,blocked.")
 @options.timeout
@@ -41,9 +41,9 @@ def command(
     if for_exit + (pattern is not None) + (quiet is not None) + (states is not None) > 1:
         raise Invalid("Wait for one thing: --exit, --for, --quiet or --state.")
     if pattern is not None:
-        define_grep(pattern)
+        check_pattern(pattern)
     condition = Condition(pattern or "", quiet or 0, timeout or 0)
-    resolved = resolve(fleet, names, on, always_list=True, reach=True)
+    resolved = resolve(fleet, names, on, always_list=True, with_records=states is None, reach=True)
     if states is not None:
         return waiting.for_states(fleet, resolved, states.split(","), timeout, first_only).conclude(as_json)
     return waiting.wait(fleet, resolved, condition, first_only).conclude(as_json)

@@ -2,11 +2,11 @@ import contextlib
 
 import click
 
-from nx import options, output, searching
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.patterns import check_pattern
+from nx import options, output
 from nx.fleet import Fleet
 from nx.listing import survey
 from nx.live.link import links
-from nx.live.monitor import HEARTBEAT_SECONDS
 from nx.notifying import Notifier
 from nx.watching import Watch
 
@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Report the fleet's events as they happen.
 
-    Sessions that start, exit or go; nodes lost or back; agents that change state.
+    Sessions that start, exit, are lost or go; nodes lost or back; agents that change state.
 
     \b
     Example:
@@ -40,11 +40,10 @@ def command(
     fleet.terminal.stay_in_client()
     notifier = Notifier(urls, content) if urls else None
     if pattern is not None:
-        searching.search(fleet, pattern, on, ignore_case=False)  # only a node's grep can tell a bad expression
+        check_pattern(pattern)
     listing = survey(fleet, [on or "all"], reach=True)
     answers = {node: listing.answers[node] for node in listing.distinct_nodes()}
-    # Matching attaches control clients, which must not outlive a lost link for long.
-    with links(fleet, answers, 1 if pattern else HEARTBEAT_SECONDS) as made, contextlib.ExitStack() as stack:
+    with links(fleet, answers) as made, contextlib.ExitStack() as stack:
         if notifier:
             stack.callback(notifier.close)
         for event in Watch(made, pattern, quiet).events(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED, status_label
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
-from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import observe, rules
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agent_states import rules
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import State
 from nx.address import Address
 from nx.dash.wall import Wall
@@ -27,12 +27,14 @@ def show(links: dict[str, Link], addresses: Sequence[Address]) -> Address | None
         for address in addresses:
             wall.add(address)
         client = wall.attach()
-        for update in monitor(links, lambda node: observe(node, DEFAULT), LOOK_SECONDS, REACT_SECONDS):
+        for update in monitor(links, [(node, DEFAULT) for node in links], LOOK_SECONDS, REACT_SECONDS):
             if client.poll() is not None or not wall.tiles:
                 break
             if update:
-                node, view = update
-                _update(wall, screens, node, view if isinstance(view, NexusError) else glances(view, agents))
+                view = update.view
+                _update(
+                    wall, screens, update.node, view if isinstance(view, NexusError) else glances(view.panes, agents)
+                )
             for address in wall.tiles:
                 wall.draw(address, screens.get(address, []))
         client.wait()

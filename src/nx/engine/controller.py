@@ -95,7 +95,7 @@ def _watched_files() -> list[str]:
     from nx.engine.play import COLLECTION
 
     folders = [Path(__file__).parents[1], *(COLLECTION / name for name in ("plugins", "playbooks", "meta"))]
-    code = [file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".yml")]
+    code = [file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".sh", ".yml")]
     # Any install or upgrade changes the directory of the packages.
     packages = Path(ansible.release.__file__).parents[1]
     return [str(file) for file in (*code, packages, ansible.release.__file__, *config_candidates())]

@@ -27,7 +27,9 @@ def run(play: Play, listener: Listener, passwords: Mapping[str, str], verbosity:
         seen.add(event["event"])
         output.append(event.get("stdout", "").replace("\r\n", "\n"))
         if verbosity and output[-1]:
-            print(output[-1], file=sys.stderr)
+            # A result of such a play holds the values of the sessions' variables.
+            hidden = play.variables.get("nexus_show_secrets") and "res" in event.get("event_data", {})
+            print(f"{output[-1].partition(' => ')[0]} => (hidden)" if hidden else output[-1], file=sys.stderr)
         if (status := event["event"].removeprefix("runner_on_")) in _STATUSES:
             data = event["event_data"]
             status = "ok" if data.get("ignore_errors") else status

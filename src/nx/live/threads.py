@@ -1,4 +1,4 @@
-"""Doing the same for many sessions at once."""
+"""Serving sessions with a thread for each of their servers."""
 
 import queue
 import threading
@@ -7,33 +7,47 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, TimedOut
+from nx.address import Address
 
-K = TypeVar("K")
 T = TypeVar("T")
+
+Tell = Callable[[Address, T | NexusError], None]
+
+
+def by_server(addresses: Sequence[Address]) -> list[list[Address]]:
+    groups: dict[tuple[str, str], list[Address]] = {}
+    for address in addresses:
+        groups.setdefault((address.node, address.mux), []).append(address)
+    return list(groups.values())
 
 
 def as_they_end(
-    work: Callable[[K], T], keys: Sequence[K], timeout: float | None = None
-) -> Iterator[tuple[K, T | NexusError]]:
-    """The threads are daemons, so a caller may stop at any result, and Ctrl-C waits for none of them."""
-    results: queue.SimpleQueue[tuple[K, T | Exception]] = queue.SimpleQueue()
+    serve: Callable[[list[Address], Tell[T]], None], addresses: Sequence[Address], timeout: float | None = None
+) -> Iterator[tuple[Address, T | NexusError]]:
+    """`serve` gets the sessions of one server, and tells each one's result. If it fails, so do all that are left.
 
-    def attempt(key: K) -> None:
+    The threads are daemons, so a caller may stop at any result, and Ctrl-C waits for none of them.
+    """
+    results: queue.SimpleQueue[tuple[Address, T | Exception]] = queue.SimpleQueue()
+
+    def attempt(group: list[Address]) -> None:
         try:
-            results.put((key, work(key)))
+            serve(group, lambda address, result: results.put((address, result)))
         except Exception as error:
-            results.put((key, error))
+            for address in group:
+                results.put((address, error))
 
-    for key in keys:
-        threading.Thread(target=attempt, args=(key,), daemon=True).start()
-    pending, started = set(keys), time.monotonic()
+    for group in by_server(addresses):
+        threading.Thread(target=attempt, args=(group,), daemon=True).start()
+    pending, started = set(addresses), time.monotonic()
     while pending:
         try:
-            key, result = results.get(timeout=timeout and max(0, started + timeout - time.monotonic()))
+            address, result = results.get(timeout=timeout and max(0, started + timeout - time.monotonic()))
         except queue.Empty:
-            yield from ((key, TimedOut(f"Timed out after {timeout:g} s")) for key in keys if key in pending)
+            yield from ((each, TimedOut(f"Timed out after {timeout:g} s")) for each in addresses if each in pending)
             return
-        pending.discard(key)
         if isinstance(result, Exception) and not isinstance(result, NexusError):
             raise result
-        yield key, result
+        if address in pending:
+            pending.discard(address)
+            yield address, result

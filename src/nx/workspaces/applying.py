@@ -1,11 +1,11 @@
 """Applying a workspace, and saying what came of it."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Ambiguous, Invalid, NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.model import DEFAULT_SIZE, parse_size
 from ansible_collections.nexus.fleet.plugins.plugin_utils import files
 from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.workspace import MAX_BYTES
 from nx import output
@@ -56,12 +56,12 @@ class Applied:
                 yield from (f"{sign} {node}/{line}" for line in result.get("diff", {}).get(side, "").splitlines())
 
 
-def prepare(fleet: Fleet, file: Path, on: str | None) -> Callable[..., Applied]:
+def prepare(fleet: Fleet, file: Path, on: str | None, size: str | None) -> Callable[..., Applied]:
     """The file is read once, so that what is pruned is what was listed."""
     text = files.read_text(file, MAX_BYTES)
     if not text.strip():
         raise Invalid(f"{file}: it is empty.")
-    columns, rows = shutil.get_terminal_size()
+    columns, rows = parse_size(size) if size else DEFAULT_SIZE
     given = {
         "workspace": text,
         "label": str(file),
@@ -71,14 +71,19 @@ def prepare(fleet: Fleet, file: Path, on: str | None) -> Callable[..., Applied]:
         "rows": rows,
         "connect_timeout": max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"]),
     }
-    return lambda check, prune: Applied(fleet.ask("apply", [on] if on else [], check=check, prune=prune, **given))
+    return lambda check, **pruning: Applied(fleet.ask("apply", [on] if on else [], check=check, **pruning, **given))
 
 
-def confirm_pruning(fleet: Fleet, planned: Applied, yes: bool) -> bool:
-    doomed = [line for address, each in planned.sessions.items() for line in _removals(address, each)]
-    if doomed:
-        output.note(f"To prune: {', '.join(doomed)}")
-    return bool(doomed) and (yes or not fleet.terminal.interactive or fleet.terminal.confirm("End them?"))
+def confirm_pruning(fleet: Fleet, planned: Applied, yes: bool) -> list[str]:
+    """The ids of what was listed and agreed to."""
+    listed = [line for address, each in planned.sessions.items() for line in _removals(address, each)]
+    if not listed:
+        return []
+    output.note(f"To prune: {', '.join(listed)}")
+    if not (yes or fleet.terminal.interactive):
+        raise Ambiguous("Pruning ends what is listed above. Add --yes to go ahead.")
+    agreed = yes or fleet.terminal.confirm("End them?")
+    return [pruned for each in planned.sessions.values() for pruned in each["prunes"]] if agreed else []
 
 
 def _removals(address: str, session: Result) -> list[str]:
@@ -90,6 +95,8 @@ def _sentences(address: str, session: Result, check: bool) -> Iterator[str]:
         yield f"{'Would create' if check else 'Created'} session {address}"
     else:
         yield from (f"{'Would add' if check else 'Added'} {what} to {address}" for what in session["added"])
+    yield from (f"{'Would run' if check else 'Ran'} {what} in {address}" for what in session["ran"])
+    yield from (f"{address}: {what}" for what in session["notes"])
     yield from (f"{'Would prune' if check else 'Pruned'} {what}" for what in _removals(address, session))
     yield from (f"{address} differs: {what}" for what in session["differences"])
     if session["outcome"] == "unchanged" and not session["differences"]:

@@ -10,6 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.blueprint import PanePlan
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.fates import JobFate
+from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED
+from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.keeping import with_exit_codes
 from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.restoring import Restoring
 from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.snapshot import Entry, Snapshot
 from nx import output
@@ -37,7 +40,9 @@ class Restore:
         seconds = max(NAMED_NODE_SECONDS, self.fleet.config.variables["nexus_connect_timeout"])
         with _progress(self._hear) as progress:
             given = {"snapshot": text, "to": self.job.to, "progress": progress, "connect_timeout": seconds}
-            answers = self.fleet.ask("restore", [self.job.to or "all"], check=self.check, **given)
+            # With --to, the nodes that had the sessions are asked what became of them.
+            nodes = [self.job.to, "all"] if self.job.to else ["all"]
+            answers = self.fleet.ask("restore", nodes, check=self.check, **given)
         outside = {"error": "failed", "msg": "it is not a node of the fleet. Use --to, or `nx nodes add`"}
         self._hear({node: answers.get(node, outside) for node in map(self.job.destination, self.job.entries)})
         return self
@@ -64,29 +69,35 @@ class Restore:
         for node, result in answers.items():
             if node not in self._heard:
                 self._heard.add(node)
-                for entry in self.job.entries:
-                    if self.job.destination(entry) == node:
-                        self._settle(entry, node, result)
+                outcomes = {each["name"]: each for each in (*result.get("sessions", ()), *result.get("failures", ()))}
+                firsts: dict[str, Entry] = {}
+                for entry in (each for each in self.job.entries if self.job.destination(each) == node):
+                    if node_failed(result):
+                        self._fail(entry, str(node_error(node, result)))
+                    elif entry.name in outcomes:  # the node leaves out what was killed since
+                        self._settle(entry, firsts.setdefault(entry.name, entry), outcomes[entry.name])
 
-    def _settle(self, entry: Entry, node: str, result: Result) -> None:
-        problems = {each["name"]: each["msg"] for each in result.get("failures", ())}
-        created = [each["name"] for each in result.get("sessions", ()) if each["outcome"] == "created"]
-        first = self.job.entries_for(node)[entry.name]
+    def _settle(self, entry: Entry, first: Entry, outcome: Result) -> None:
         if first.node != entry.node:
-            self.failed.append((entry, f"{first.address} and {entry.address} have one name. Choose with --node"))
-            ending = "FAILED"
-        elif node_failed(result) or entry.name in problems:
-            self.failed.append((entry, problems.get(entry.name) or str(node_error(node, result))))
-            ending = "FAILED"
-        elif entry.name in created and entry is first:
+            self._fail(entry, f"{first.address} and {entry.address} have one name. Choose with --node")
+        elif "error" in outcome:
+            self._fail(entry, outcome["msg"])
+        elif outcome["outcome"] == "created" and entry is first:
+            entry = with_exit_codes(entry, {job: JobFate(EXITED, code) for job, code in outcome["finished"].items()})
             self.restored.append(entry)
-            ending = "OK"
+            self._say(entry, "OK", [*_caveats(entry), *outcome["notes"]])
         else:
             self.existing.append(entry)
-            ending = "exists, left alone"
+            self._say(entry, "exists, left alone", outcome["notes"])
+
+    def _fail(self, entry: Entry, why: str) -> None:
+        self.failed.append((entry, why))
+        self._say(entry, "FAILED", [])
+
+    def _say(self, entry: Entry, ending: str, caveats: Sequence[str]) -> None:
         if not self.quiet:
             output.say(f"Restoring {address(self.job, entry)}... {ending}")
-            for caveat in _caveats(entry) if ending == "OK" else ():
+            for caveat in caveats:
                 output.note(f"  {address(self.job, entry)}: {caveat}")
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...model import HISTORY_LINES, Capture, Launch, Session
-from ...node import Settings
+from ...model import HISTORY_LINES, Capture, Created, Launch, Session, Start
+from ...node import Node, Settings
 from ...shell import Plan, quote
-from ..base import Multiplexer
+from ..base import Multiplexer, Results
 from ..keystrokes import check_typable, key_bytes
 from ..program import Program
-from . import history, sessions
+from . import sessions
+from .history import DUMP
 
 MAX_NAME = 60  # its socket's name, with a process id and a query's suffix, must fit screen's 80
 
@@ -19,6 +20,11 @@ MAX_NAME = 60  # its socket's name, with a process id and a query's suffix, must
 _PASTE = r"""nx_screen -X eval "readreg \375 '$nx_scratch/typed'" 'register \374 ""' 'paste \375\374' \
   'register \375 ""' "hardcopy '$nx_scratch/done'" || return
 nx_await test -e "$nx_scratch/done" || { echo 'it did not take the text'; return 1; }"""
+# The session goes by itself with its last window.
+_QUIT = """nx_socket=$nx_session
+nx_gone() { ! nx_find "$nx_socket" >/dev/null; }
+nx_screen -X quit >/dev/null
+nx_await nx_gone"""
 
 
 class Screen(Multiplexer):
@@ -27,18 +33,24 @@ class Screen(Multiplexer):
     def __init__(self, settings: Settings) -> None:
         self._program = Program(self.name, "-v", "Screen version", sessions.FUNCTIONS, settings.remote)
 
-    def list_sessions(self) -> Plan[list[Session]]:
+    def list_sessions(self, history: bool = False) -> Plan[list[Session]]:
         return self._program.plan(sessions.LIST, lambda output: sessions.parse(output, self.name))
 
     def find(self, name: str) -> Plan[None]:
         return self._program.on(name, "")
 
-    def create(self, name: str, launch: Launch, check: bool) -> Plan[bool]:
-        start = f'"$nx_program" -U -h {HISTORY_LINES} -dmS {quote(self._program.check_name(name, MAX_NAME))}'
-        return self._program.create(name, launch, lambda script: f"{start} /bin/sh -c {quote(script)}", check)
+    def create(
+        self, node: Node, names: Sequence[str], launch: Launch, start: Start, check: bool
+    ) -> Results[Created | None]:
+        def run(name: str, script: str) -> str:
+            return f'"$nx_program" -U -h {HISTORY_LINES} -dmS {quote(name)} /bin/sh -c {quote(script)}'
+
+        return self._program.create(
+            node, [self._program.check_name(name, MAX_NAME) for name in names], launch, start, run, check
+        )
 
     def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
-        return self._program.capture(name, history.DUMP, rows, color)
+        return self._program.capture(name, DUMP, rows, color)
 
     def send_text(self, name: str, text: str, enter: bool) -> Plan[None]:
         return self._type(name, (check_typable(text, self.name) + "\r" * enter).encode())
@@ -46,9 +58,8 @@ class Screen(Multiplexer):
     def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]:
         return self._type(name, b"".join(key_bytes(key, self.name) for key in keys))
 
-    def kill(self, name: str) -> Plan[None]:
-        gone = 'nx_gone() { ! nx_find "$nx_socket" >/dev/null; }; nx_socket=$nx_session'
-        return self._program.on(name, f"{gone}\nnx_screen -X quit && nx_await nx_gone", changes=True)
+    def kill(self, node: Node, names: Sequence[str], grace: float | None, check: bool) -> Results[None]:
+        return self._program.kill(node, names, grace, "nx_pid=${nx_session%%.*}", _QUIT, check)
 
     def attach(self, name: str, read_only: bool) -> str:
         return self._program.attach(name, 'exec "$nx_program" -U -x "$nx_session"', read_only)

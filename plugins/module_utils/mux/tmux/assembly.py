@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ... import launcher
 from ...blueprint import PanePlan, SessionPlan, WindowPlan
 from ...errors import Invalid
-from ...model import Launch
-from ...shell import token
+from ...model import DEFAULT_SIZE, RESTART_NOTICE, Launch, Start
+from ...shell import call, token
 from . import layouts
-from .census import LiveSession, LiveWindow
-from .creation import session_defaults, spawn
+from .census import LivePane, LiveSession, LiveWindow
 from .notes import PANE, SESSION, WINDOW, note
 from .pane import launch_options
 from .programs import CONTROL
-from .server import Server
-from .text import literal, word
-from .typist import Typist, typable
+from .spawning import Spawner, new_session, resized, session_defaults
+from .supervisor import supervised
+from .text import literal, unescaped, word
+from .typist import Typist, claim, pending, typable
 
 _HALVES, _TILES = 4, 25  # how many panes fit into 80x24, by halving and as tiles
 _PARKED = 999_999  # the index of a window that only holds a new session open
@@ -31,9 +31,11 @@ _OWN_TMUX = 't=${TMUX%,*}; t=/proc/${t##*,}/exe; [ -x "$t" ] || t=tmux'
 class Assembly:
     """For one session."""
 
-    server: Server
+    spawner: Spawner
     typist: Typist
     home: str
+    recorded: Collection[str]  # the jobs that have run on this node before
+    size: tuple[int, int] = DEFAULT_SIZE
     commands: list[str] = field(default_factory=list)
     directories: list[str] = field(default_factory=list)  # that must exist
     typed_panes: list[str] = field(default_factory=list)
@@ -44,9 +46,7 @@ class Assembly:
             raise Invalid("tmux would take its name for a session's id")
         where = f"={plan.name}:"
         target, first = word(where), plan.windows[0]
-        create = f"new-session -d -s {word(literal(_unescaped(plan.name)))}"
-        if plan.size:
-            create += f" -x {plan.size[0]} -y {plan.size[1]}"
+        create = new_session(unescaped(plan.name), self.size)
         directory = self._absolute(plan.start_directory or first.panes[0].launch.directory)
         furnish = [
             f"set-option -t {target} @nx_unfinished {unfinished}",
@@ -79,6 +79,17 @@ class Assembly:
                 self.commands.append(f"last-window -t {word(where[:-1])}")
         self.commands.append(f"set-option -u -t {target} @nx_unfinished")
 
+    def revise(self, live: LiveSession) -> None:
+        """Of all who have read this revision, only the first gets past these."""
+        target = word(f"{live.id}:")
+        self.commands.append(f"set-option -o -t {target} @nx_revised_{live.revision} 1")
+        self.commands.append(f"set-option -t {target} @nx_revision {live.revision + 1}")
+
+    def run_again(self, live: LivePane, plan: PanePlan) -> None:
+        """In a fresh shell, which has the declared directory and nothing half typed."""
+        self.commands.append(claim(word(live.id), live.unrun))
+        self._pane(f"respawn-pane -k -t {word(live.id)}", word(live.id), replace(plan, job=live.job))
+
     def more_windows(self, live: LiveSession, windows: Sequence[WindowPlan]) -> None:
         for window in windows:
             self._window(f"{live.id}:", window)
@@ -97,9 +108,9 @@ class Assembly:
     def _fill(self, where: str, plan: WindowPlan) -> None:
         """The rest of a window that has its first pane."""
         target, count = word(where), len(plan.panes)
-        self.commands.append(note(WINDOW, target, plan))
+        self.commands += [note(WINDOW, target, plan), *resized(target, self.size)]
         if plan.name:
-            name = plan.name if plan.key else _unescaped(plan.name)
+            name = plan.name if plan.key else unescaped(plan.name)
             self.commands.append(f"rename-window -t {target} -- {word(literal(name))}")
         self.commands += _options(f"-w -t {target}", plan.options)
         size = layouts.size(plan.layout)
@@ -123,25 +134,41 @@ class Assembly:
         if plan.layout:
             self.commands.append(f"select-layout -t {target} -- {word(plan.layout)}")
 
-    def _pane(self, command: str, target: str, plan: PanePlan, at_once: Sequence[str] = ()) -> None:
-        plan = typable(plan)
-        remembered = plan.launch
+    def _pane(self, command: str, target: str, declared: PanePlan, at_once: Sequence[str] = ()) -> None:
+        plan = typable(replace(declared, commands=declared.commands or declared.lines))
+        launch = plan.launch.resumed(plan.conversation)
         if plan.exit_code is None:
-            launch = remembered.resumed(plan.conversation)
             self.directories.append(launch.directory)
         else:
             launch = Launch(argv=("/bin/sh", "-c", f"exit {plan.exit_code}"), directory="/")
-        if shown := _shown_first(plan):
+        again = plan.job in self.recorded
+        # The record of a job that runs again has what the scrollback has, and must not get it twice.
+        if shown := _shown_first(replace(plan, scrollback="") if again and plan.exit_code is None else plan):
             buffer = token()
             self.commands.append(f"set-buffer -b {buffer} -- {word(shown)}")
             launch = _after_showing(buffer, launch)
-        self.commands += [*spawn(self.server, command, target, launch), *at_once]
-        if launch != remembered:
-            own = {**launch_options(remembered), "@nx_status": "" if plan.exit_code is None else str(plan.exit_code)}
-            self.commands += [f"set-option -p -t {target} {key} {word(value)}" for key, value in own.items()]
+        if plan.exit_code is None:
+            notice = RESTART_NOTICE if again else ""
+            self.commands += self.spawner.pane(
+                command, target, launch, job=plan.job, first_line=notice, remembered=plan.launch
+            )
+        else:
+            self.commands += self._exited(command, target, launch, plan, plan.job if again else "")
         name, enlisting = self.typist.enlist(target, plan)
-        self.typed_panes += [name] * bool(enlisting)
-        self.commands += [note(PANE, target, plan), *enlisting]
+        self.typed_panes += [name] if enlisting else []
+        self.commands += [*at_once, note(PANE, target, plan), *enlisting]
+        if plan.digest and (plan.pending or plan.unread) and not enlisting:
+            self.commands += pending(target, token())
+
+    def _exited(self, command: str, target: str, launch: Launch, plan: PanePlan, job: str) -> list[str]:
+        """A pane that only shows how its job has ended. The record gets no new run."""
+        argv = supervised(
+            launcher.script(launch, remote=False), launch, Start(), "", False, self.spawner.server.settings
+        )
+        if job:
+            self.spawner.openings.append(f"{call('nx_relist', f'{self.spawner.directory}/{job}')} 2>/dev/null")
+        options = {**launch_options(plan.launch), "@nx_status": str(plan.exit_code), "@nx_job": job}
+        return self.spawner.unrecorded(command, target, argv, launch, options)
 
     def _absolute(self, directory: str) -> str:
         return posixpath.normpath(posixpath.join(self.home, re.sub("^~(/|$)", "", directory)))
@@ -161,8 +188,3 @@ def _after_showing(buffer: str, launch: Launch) -> Launch:
     show = f'{_OWN_TMUX}; "$t" -u save-buffer -b {buffer} - \\; delete-buffer -b {buffer} | cat'
     script = f"{show}\n{launcher.script(launch, remote=False)}"
     return replace(launch, command="", argv=("/bin/sh", "-c", script))
-
-
-def _unescaped(stored: str) -> str:
-    """What tmux must be given to store this name."""
-    return re.sub(r"\\([\\$tn])", lambda found: {"t": "\t", "n": "\n"}.get(found[1], found[1]), stored)

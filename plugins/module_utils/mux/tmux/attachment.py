@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...errors import Invalid
+from ...shell_library import with_functions
 from ...ssh_agent import DEFINE_FOLLOW_AGENT
 from .server import Server, find
 
@@ -17,7 +18,7 @@ def attach(server: Server, name: str, read_only: bool) -> str:
     restore_size = 'nx_tmux set-option -wu -t "$nx_pane" window-size 2>/dev/null' * read_only
     target = '"$nx_pane"' if ":" in name else '"$nx_session"'
     attach_session = f'"$nx_tmux" -u -L "$nx_socket" {keep_size}attach-session {"-r " * read_only}-t {target}'
-    return f"""{_located(server, name)}
+    script = f"""{_located(server, name)}
 unset TMUX TMUX_PANE
 {DEFINE_FOLLOW_AGENT}
 nx_follow_agent {"true" if read_only else "false"}
@@ -27,17 +28,19 @@ if command -v tput >/dev/null && ! tput longname >/dev/null 2>&1; then
 fi
 {"" if read_only else "exec "}{attach_session}
 {restore_size}"""
+    return with_functions(script)
 
 
 def switch_client(server: Server, name: str, otherwise: str) -> str:
     """From inside this very server, move the caller's client to the session. From any other, run `otherwise`."""
     target = '"$nx_pane"' if ":" in name else '"$nx_session"'
-    return f"""{_located(server, name)}
+    script = f"""{_located(server, name)}
 if [ "$(nx_tmux display-message -p '#{{socket_path}}')" = "${{TMUX%,*,*}}" ]; then
   nx_tmux switch-client -t {target}
 else
   {otherwise}
 fi"""
+    return with_functions(script)
 
 
 def _located(server: Server, name: str) -> str:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...differences import Change
 from ...errors import NexusError
+from ...jobs.state import ServerState
 from ...login import DEFINE_LOGIN_ENVIRONMENT
-from ...shell import Plan, Reply, quote, quote_path, token
+from ...shell import Plan, Reply, call, quote, quote_path, token
 from .assembly import Assembly
-from .creation import spawning
+from .creation import replacing
 from .notes import SERVER
 from .server import Server
+from .spawning import Spawner, spawning
 from .startup import DEFINE_SOURCE
 from .text import word
 from .typist import Typist
@@ -26,6 +28,7 @@ class Built:
     server: str
     errors: dict[str, NexusError]  # by session
     taken: frozenset[str] = frozenset()  # somebody else has just made these
+    stale: frozenset[str] = frozenset()  # somebody else has changed these since they were read
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,20 @@ class _Step:
     assembly: Assembly
 
 
-def build(server: Server, changes: Sequence[Change], seen_on: str, home: str, check: bool) -> Plan[Built]:
-    """`seen_on` is the server whose ids the changes hold. In check mode only the directories are looked at."""
-    mark, typist = token(), Typist()
+def build(
+    server: Server,
+    changes: Sequence[Change],
+    state: ServerState,
+    recorded: Collection[str],
+    size: tuple[int, int],
+    check: bool,
+) -> Plan[Built]:
+    """In check mode only the directories are looked at."""
+    mark, typist, seen_on = token(), Typist(), state.server
     steps, refused = [], {}
     for number, change in enumerate(changes):
-        step = _Step(change, f"{mark}_{number}", Assembly(server, typist, home))
+        spawner = Spawner(server, state.directory, change.name)
+        step = _Step(change, f"{mark}_{number}", Assembly(spawner, typist, state.home, recorded, size))
         try:
             _assemble(step)
             steps.append(step)
@@ -49,9 +60,9 @@ def build(server: Server, changes: Sequence[Change], seen_on: str, home: str, ch
     lines = [_gate(step, server.remote, check) for step in steps]
     if not check:
         if any(step.change.live for step in steps):
-            restarted = "{ echo 'its server has just restarted, so nothing was changed'; return 1; }"
-            lines.append(f"[ \"$(nx_tmux display-message -p '{SERVER}')\" = {quote(seen_on)} ] || {restarted}")
-        lines += [_sourcing(steps, mark), typist.script]
+            lines.append(f"{call('nx_same_server', seen_on)} || return")
+        lines += [f'[ -z "${step.mark}" ] || {line}' for step in steps for line in step.assembly.spawner.openings]
+        lines += [_sourcing(steps, mark), *(_tidying(step, state) for step in steps), typist.script]
     scripts = sum(bool(step.change.new and step.change.new.before_script) for step in steps)
     script = "\n".join([*lines, "return 0"])
     seconds = 5 + len(script) / 20_000 + typist.seconds + scripts * BEFORE_SCRIPT_SECONDS
@@ -61,9 +72,14 @@ def build(server: Server, changes: Sequence[Change], seen_on: str, home: str, ch
         problems = {step.change.name: _problem(step, said, check) for step in steps}
         duplicates = re.findall(r"^duplicate session: (.*)$", said, re.MULTILINE)
         taken = frozenset(name for name in duplicates if problems.get(name))
+        outrun = [step.change.name for step in steps if step.change.live] if "already set: @nx_" in said else []
+        stale = frozenset(name for name in outrun if problems[name])
         errors = {name: NexusError(problem) for name, problem in problems.items() if problem and name not in taken}
+        for step in steps:
+            if complaint := step.assembly.spawner.complaint(said):
+                step.change.notes.append(f"it runs without a record, since nx {complaint}")
         now = re.search(rf"^{mark} (\S+)$", said, re.MULTILINE)
-        return Built(now[1] if now else seen_on, {**refused, **errors}, taken)
+        return Built(now[1] if now else seen_on, {**refused, **errors}, taken, stale)
 
     return Plan(script, parse, server.setup, changes=not check, seconds=seconds)
 
@@ -73,12 +89,22 @@ def _assemble(step: _Step) -> None:
     if change.new:
         assembly.session(change.new, step.mark)
     elif change.live:
-        # Before anything is removed, or the session could end with its last window.
+        assembly.revise(change.live)
+        for live_pane, pane in change.unrun:
+            assembly.run_again(live_pane, pane)
         assembly.more_windows(change.live, change.windows)
         for live, plan, panes in change.panes:
             assembly.more_panes(live, plan, panes)
-        kinds = {"$": "session", "@": "window", "%": "pane"}
-        assembly.commands += [f"kill-{kinds[each[0]]} -t {word(each)}" for each in change.doomed]
+
+
+def _tidying(step: _Step, state: ServerState) -> str:
+    """Shell that settles the records once it is known whether the step was done."""
+    spawner, new = step.assembly.spawner, step.change.new
+    replaced = replacing(state, step.change.name, [pane.job for pane in new.panes]) if new else ":"
+    if replaced == ":" and not spawner.new_jobs:
+        return ""
+    failed = spawner.discarding if new else ":"
+    return f'case $nx_sourced in *"{step.mark} done"*) {replaced} ;; *) {failed} ;; esac'
 
 
 def _gate(step: _Step, remote: bool, check: bool) -> str:
@@ -118,7 +144,8 @@ def _sourcing(steps: Sequence[_Step], mark: str) -> str:
     feed = [f'[ -z "${gates[line]}" ] || ' if line in gates else "" for line in lines]
     printing = "\n".join(f"{gate}printf '%s\\n' {quote(line)}" for gate, line in zip(feed, lines))
     any_passed = "".join(f"${step.mark}" for step in steps)
-    return f'{DEFINE_SOURCE}\n[ -z "{any_passed}" ] || {{\n{printing}\n}} | nx_source'
+    feeding = f'[ -z "{any_passed}" ] || nx_sourced=$({{\n{printing}\n}} | nx_source 2>&1)'
+    return f"{DEFINE_SOURCE}\nnx_sourced=\n{feeding}\nprintf '%s\\n' \"$nx_sourced\""
 
 
 def _problem(step: _Step, said: str, check: bool) -> str:
@@ -126,9 +153,7 @@ def _problem(step: _Step, said: str, check: bool) -> str:
         if found[1] == "script":
             return f"before_script failed with {found[2].rstrip(': ')}"
         return f"The directory {found[2]} does not exist" + " (start_directory)" * step.change.declared
-    # Once its last session has gone, tmux 3.1 can print nothing but this.
-    emptied = step.change.outcome == "pruned" and "no current target" in said
-    if not (check or emptied) and f"{step.mark} done\n" not in said:
+    if not check and f"{step.mark} done\n" not in said:
         complaints = [line for line in said.splitlines() if line and not re.match("nx[0-9a-f]{16}", line)]
         return f"tmux failed: {'; '.join(dict.fromkeys(complaints))[:500]}"
     if any(f"{pane} untyped\n" in said for pane in step.assembly.typed_panes):

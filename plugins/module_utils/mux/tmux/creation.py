@@ -1,96 +1,74 @@
-"""Starting a session, and the commands that start any pane."""
+"""Starting sessions."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from ... import launcher
 from ...errors import NexusError
-from ...model import HISTORY_LINES, Launch
-from ...shell import Plan, Reply, quote, quote_path
-from .aftercare import aftercare
-from .pane import launch_options
-from .server import Server, find
+from ...jobs.state import ServerState
+from ...model import Created, Launch, Start
+from ...node import Node
+from ...shell import Plan, Reply, call, quote_path
+from .server import Server
+from .spawning import Spawner, new_session, resized, session_defaults, spawning
 from .startup import source
-from .supervisor import supervised
-from .text import check_name, literal, word
+from .state import read_state
+from .text import check_name, word
 
-_NO_DIRECTORY, _TAKEN, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
+_NO_DIRECTORY, _NO_RECORD, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
 
 
-def create(server: Server, name: str, launch: Launch, check: bool) -> Plan[bool]:
-    session = word(f"={check_name(name)}:")
+def create(
+    node: Node, server: Server, names: Sequence[str], launch: Launch, start: Start, check: bool
+) -> dict[str, Created | NexusError | None]:
+    for name in names:
+        check_name(name)
+    state = node.run(read_state(server))
+    free = [name for name in names if name not in state.sessions]
+    return {**dict.fromkeys(names), **node.each(free, lambda name: _create(server, state, name, launch, start, check))}
+
+
+def replacing(state: ServerState, name: str, kept: Sequence[str] = ()) -> str:
+    """Shell that moves the jobs which had this name, and went down with their server, to the history."""
+    jobs = [record.id for record in state.orphans.get(name, ()) if record.id not in kept]
+    return f"{call('nx_retire', state.directory, 'replaced', *jobs)} 2>/dev/null" if jobs else ":"
+
+
+def _create(
+    server: Server, state: ServerState, name: str, launch: Launch, start: Start, check: bool
+) -> Plan[Created | None]:
+    session, spawner = word(f"={name}:"), Spawner(server, state.directory, name)
     commands = [
-        *spawn(server, f"new-session -d -s {word(literal(name))}", session, launch),
+        *spawner.pane(new_session(name, start.size), session, launch, start=start),
+        *resized(session, start.size),
         *session_defaults(session),
         *(f"set-environment -t {session} {key} {word(value)}" for key, value in launch.environment.items()),
     ]
     directory = quote_path(launch.directory)
-    lines = [
-        f"{find(name)} >/dev/null && return {_TAKEN}",
-        f"[ -e {directory} ] || return {_NO_DIRECTORY}",
-        f"(cd {directory}) 2>/dev/null || return {_NO_ENTRY}",
-    ]
-    if launch.log and not check:
-        lines.append(f"(umask 077; : >>{quote_path(launch.log)}) || return {_NO_LOG}")
-    lines.append("nx_tmux -V" if check else source(spawning([" ; ".join(commands)])))
+    lines = [f"[ -e {directory} ] || return {_NO_DIRECTORY}", f"(cd {directory}) 2>/dev/null || return {_NO_ENTRY}"]
+    if not check:
+        if launch.log:
+            lines.append(f"(umask 077; : >>{quote_path(launch.log)}) || return {_NO_LOG}")
+        # Without a record a job runs all the same, unless its input has to pass through there.
+        lines += [f"{line} || return {_NO_RECORD}" if start.stdin == "client" else line for line in spawner.openings]
+        lines.append(f"{source(spawning([' ; '.join(commands)]))} || {{ {spawner.discarding}; return 1; }}")
+        lines += [replacing(state, name), "return 0"]
 
-    def parse(reply: Reply) -> bool:
-        if reply.status == _TAKEN or (reply.status and "duplicate session" in reply.text):
-            return False
+    def parse(reply: Reply) -> Created | None:
+        complaint = spawner.complaint(reply.text)
+        if reply.status and "duplicate session" in reply.text:
+            return None
         if reply.status == _NO_DIRECTORY:
             raise NexusError(f"The directory {launch.directory} does not exist")
         if reply.status == _NO_ENTRY:
             raise NexusError(f"{launch.directory} is not a directory that can be entered")
         if reply.status == _NO_LOG:
             raise NexusError(f"The log {launch.log} cannot be written: {reply.text.strip().rpartition(': ')[2]}")
+        if reply.status == _NO_RECORD:
+            raise NexusError(f"Its stdin cannot be passed on, since nx {complaint}. Add -n, or set records_dir")
         server.checked(reply)
-        return True
+        if complaint:
+            return Created(warning=f"it runs without a record, since nx {complaint}")
+        return Created(f"{state.directory}/{spawner.new_jobs[0]}" if spawner.new_jobs and not check else "")
 
     return Plan("\n".join(lines), parse, server.setup, changes=not check)
-
-
-def spawn(server: Server, command: str, target: str, launch: Launch, first_line: str = "") -> list[str]:
-    """Complete a command that makes a pane, such as `split-window`; `target` must name that pane afterwards.
-
-    Keep these on one line: tmux then sets remain-on-exit before it can notice even an instant exit.
-    """
-    script = launcher.script(launch, server.remote)
-    if first_line:
-        script = f"printf '%s\\n' {quote(first_line)}\n{script}"
-    plain_shell = not (launch.command_line or launch.log or launch.auto_reap or launch.await_follower)
-    argv = ["/bin/sh", "-c", script] if plain_shell else supervised(script, launch.await_follower)
-    return [
-        f"set-environment -g {launcher.CARRIER} {word(launcher.exports(launch))}",
-        f"{command} -c {_start_directory(launch.directory)} {' '.join(map(word, argv))}",
-        f"set-option -w -t {target} remain-on-exit on",
-        *(f"set-option -p -t {target} {key} {word(value)}" for key, value in launch_options(launch).items()),
-        *aftercare(target, launch),
-    ]
-
-
-def session_defaults(session: str) -> list[str]:
-    """What a new session needs on a server that somebody else configured. Use it within `spawning`."""
-    return [
-        f"set-option -t {session} destroy-unattached off",
-        f'set-option -F -t {session} history-limit "#{{history-limit}}"',
-    ]
-
-
-def spawning(lines: Sequence[str]) -> list[str]:
-    """Surround lines that make panes. A pane takes its history limit from the server, which gets its own back."""
-    return [
-        'set-option -gF @nx_own_history "#{history-limit}"',
-        f'set-option -gF history-limit "#{{?@nx_history,#{{@nx_history}},{HISTORY_LINES}}}"',
-        *lines,
-        'set-option -gF history-limit "#{@nx_own_history}"',
-        f"set-option -gu @nx_own_history ; set-environment -gu {launcher.CARRIER}",
-    ]
-
-
-def _start_directory(path: str) -> str:
-    """Where later windows open. The launcher enters the directory by itself."""
-    if path.startswith("/"):
-        return word(literal(path))
-    return word("#{HOME}/" + literal(re.sub("^~(/|$)", "", path)))

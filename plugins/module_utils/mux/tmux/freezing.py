@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ...blueprint import PanePlan, SessionPlan, WindowPlan
 from ...errors import NotFound
+from ...jobs.record import JOB_ID
 from ...model import Launch
 from ...processes import DEFINE_TREES
 from ...shell import Plan, Reply
@@ -19,6 +20,7 @@ from .programs import PRINT_GROUPS, Programs, as_one_line, exact_argv, is_shell,
 from .screen import output_lines
 from .server import Server
 from .table import Table, variables
+from .typist import still_typed
 
 Row = dict[str, str]
 UNKNOWN_STATUS = 255
@@ -26,7 +28,7 @@ _FIELDS = {
     **variables("session_id", "session_name", "session_path", "default-shell", SESSION),
     **variables("window_index", "window_name", "window_layout", "window_active", "window_zoomed_flag", WINDOW),
     **variables("automatic-rename", "pane_id", "pane_pid", "pane_active", "pane_current_path", "pane_start_path"),
-    **variables("@nx_launch", "@nx_environment", "@nx_mark", PANE),
+    **variables("@nx_launch", "@nx_environment", "@nx_mark", "@nx_job", "@nx_pending", "@nx_stopping", PANE),
     **STATUS_FIELDS,
     "start_command": "#{?@nx_launch,,#{pane_start_command}}",
     "server": SERVER,
@@ -46,19 +48,24 @@ class Frozen:
     sessions: tuple[FrozenSession, ...] = ()
 
 
-def freeze(server: Server, scrollback: bool) -> Plan[Frozen]:
-    table = Table(_FIELDS)
-    panes = EveryPane(table)
+def with_programs(panes: EveryPane, scrollback: bool) -> str:
+    """Shell that prints the home, the panes, what runs in them, and their screens."""
     # Without the scrollback, a screen is read only to see if what a restore has typed still stands at the prompt.
     only_typed = "nx_panes=$(nx_tmux list-panes -a -F '#{?@nx_typing,#{pane_id},}')"
-    script = f"""{DEFINE_TREES}
+    return f"""{DEFINE_TREES}
 printf '%s\\n' "$HOME"
 {panes.listing}
 echo {panes.mark}-trees; nx_trees $nx_pids
 {PRINT_GROUPS}
 {"" if scrollback else only_typed}
-{panes.captures("-S -" * scrollback)}
+{panes.captures("-S -" if scrollback else "")}
 return 0"""
+
+
+def freeze(server: Server, scrollback: bool) -> Plan[Frozen]:
+    table = Table(_FIELDS)
+    panes = EveryPane(table)
+    script = with_programs(panes, scrollback)
 
     def parse(reply: Reply) -> Frozen:
         try:
@@ -116,17 +123,19 @@ class _Reader:
             pane = replace(pane, conversation=mark.conversation or pane.conversation)
         if self.scrollback:
             pane = replace(pane, scrollback="\n".join(output_lines(screen, dead)))
-        # The line that a restore left at the prompt counts until somebody runs or clears it.
-        waiting = "".join(pane.typed.split())
-        if dead or not "".join(screen.split()).endswith(waiting[-1000:]):
+        job = row["@nx_job"] if JOB_ID.fullmatch(row["@nx_job"]) and row["pane_id"] not in self.seen else ""
+        pane = replace(pane, job=job, pending=bool(row["@nx_pending"]) and not pane.typed)
+        if dead or not still_typed(pane.typed, screen):
             pane = replace(pane, typed="")
         pane = self._with_launch(pane, row)
-        if dead or row["@nx_status"]:
+        seen = row["pane_id"] in self.seen
+        self.seen.add(row["pane_id"])
+        # What `kill` or `restart` has stopped did not finish.
+        if (dead or row["@nx_status"]) and not row["@nx_stopping"]:
             code = exit_code(row)
             return replace(pane, exit_code=UNKNOWN_STATUS if code is None else code)
-        if row["pane_id"] in self.seen and pane.launch.command_line:  # in a linked window: its job must run only once
+        if seen and pane.launch.command_line:  # in a linked window: its job must run only once
             return replace(pane, launch=Launch(directory=pane.launch.directory), typed=pane.launch.command_line)
-        self.seen.add(row["pane_id"])
         return self._with_typed(pane, int(row["pane_pid"]))
 
     def _with_launch(self, pane: PanePlan, row: Row) -> PanePlan:

@@ -3,78 +3,93 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
-from ...errors import NotFound
-from ...model import EXITED, RUNNING, Session, timestamp, worst_exit_code
-from ...shell import Plan, Reply
-from .pane import STATUS_FIELDS, exit_code, stored_launch
-from .server import COLLECT_STATUSES, Server
-from .table import Table, variables
-
-_FIELDS = {
-    **variables("session_id", "session_name", "session_created", "session_windows", "window_activity"),
-    **variables("pane_current_path", "pane_current_command", "@nx_launch"),
-    **STATUS_FIELDS,
-    "active": "#{window_active}#{pane_active}",
-    "start_command": "#{?@nx_launch,,#{pane_start_command}}",
-    "start_path": "#{?pane_dead,#{?pane_start_path,#{pane_start_path},#{session_path}},}",
-}
+from ...jobs.record import Record
+from ...jobs.state import Pane, ServerState
+from ...model import EXITED, LOST, RUNNING, Launch, Session, timestamp, worst_exit_code
+from ...shell import Plan
+from .server import Server
+from .state import read_state
 
 
-def list_sessions(server: Server) -> Plan[list[Session]]:
-    panes, clients = Table(_FIELDS), Table(variables("session_id", "client_control_mode"))
-    script = (
-        f"nx_read {COLLECT_STATUSES} \\; list-panes -a -F {panes.argument} \\; list-clients -F {clients.argument}"
-        ' && printf \'%s\\n\' "$HOME" "$nx_answer"'
-    )
-
-    def parse(reply: Reply) -> list[Session]:
-        try:
-            output = server.checked(reply)
-        except NotFound:
-            return []
-        home = output.partition("\n")[0]
-        # A follower of the output is a client too, but nobody is attached.
-        attached = {row["session_id"] for row in clients.rows(output) if row["client_control_mode"] != "1"}
-        by_session: dict[str, list[dict[str, str]]] = {}
-        for row in panes.rows(output):
-            by_session.setdefault(row["session_id"], []).append(row)
-        return [_session(server.mux, rows, home, key in attached) for key, rows in by_session.items()]
-
-    return Plan(script, parse, server.setup)
+def list_sessions(server: Server, history: bool = False) -> Plan[list[Session]]:
+    plan = read_state(server, history=history)
+    return Plan(plan.script, lambda reply: sessions_of(server.mux, plan.parse(reply)), plan.setup, seconds=plan.seconds)
 
 
-def _session(mux: str, panes: list[dict[str, str]], home: str, attached: bool) -> Session:
-    pane = next((pane for pane in panes if pane["active"] == "11"), panes[0])
-    exited = all(pane["pane_dead"] == "1" for pane in panes)
-    code = worst_exit_code([exit_code(pane) for pane in panes]) if exited else None
+def sessions_of(mux: str, state: ServerState) -> list[Session]:
+    sessions = [_of_panes(mux, panes, state.home) for panes in state.sessions.values()]
+    sessions += [
+        _of_records(mux, each, state.home) for name, each in state.orphans.items() if name not in state.sessions
+    ]
+    removed = [each for each in state.records.values() if each.removed and each.id not in state.panes_by_job]
+    history = [
+        replace(_of_records(mux, [record], state.home), removed=timestamp(record.changed))
+        for record in sorted(removed, key=lambda each: (each.changed, each.id))
+        if record.processes
+    ]
+    return [*sorted(sessions, key=lambda session: session.name), *history]
+
+
+def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
+    pane = next((pane for pane in panes if pane.window_active and pane.active), panes[0])
+    exited = all(pane.dead for pane in panes)
+    code = worst_exit_code([pane.exit_code for pane in panes]) if exited else None
     if code:  # show the command that failed
-        pane = next(each for each in (pane, *panes) if exit_code(each) == code)
-    launch = stored_launch(pane["@nx_launch"])
-    command_line = launch.command_line if launch else _plain_start_command(pane["start_command"])
-    if launch and launch.resume:  # the rest is an agent's hooks and prompt
-        command_line = launch.resume[0]
-    command, directory = pane["pane_current_command"], pane["pane_current_path"]
+        pane = next(each for each in (pane, *panes) if each.exit_code == code)
+    row, launch = pane.details, pane.launch
+    command, directory = row["pane_current_command"], row["pane_current_path"]
     # Of a pane that is starting or dead, tmux knows only the launcher.
-    if launch and (pane["pane_dead"] == "1" or command in ("sh", "tmux")):
-        words = launch.argv or launch.command.split()
-        command = words[0].rpartition("/")[2] if words else command
-    if launch and not directory:
-        inside_home = re.sub("^~(/|$)", "", launch.directory)
-        directory = launch.directory if launch.directory.startswith("/") else f"{home}/{inside_home}".rstrip("/")
+    if launch and (pane.dead or command in ("sh", "tmux")):
+        command = _program(launch) or command
     return Session(
-        name=pane["session_name"],
+        name=pane.session,
         mux=mux,
-        directory=directory or pane["start_path"] or None,
+        directory=directory or (_directory(launch, home) if launch else row["start_path"]) or None,
         command=command,
         status=EXITED if exited else RUNNING,
         exit_code=code,
-        windows=int(pane["session_windows"]),
-        attached=attached,
-        command_line=command_line or None,
-        created=timestamp(int(pane["session_created"])),
-        last_output=timestamp(max(int(pane["window_activity"]) for pane in panes)),
+        windows=int(row["session_windows"]),
+        attached=row["session_attached"] != "0",
+        command_line=(_command_line(launch) if launch else _plain_start_command(row["start_command"])) or None,
+        created=timestamp(int(row["session_created"])),
+        last_output=timestamp(max(int(each.details["window_activity"]) for each in panes)),
+        job=pane.job or None,
     )
+
+
+def _of_records(mux: str, records: list[Record], home: str) -> Session:
+    """Of several, the one that tells most."""
+    record = max(records, key=lambda each: (each.status == RUNNING, each.status == LOST, each.exit_code or 0))
+    ended = record.status not in (RUNNING, LOST)
+    return Session(
+        name=record.name,
+        mux=mux,
+        directory=_directory(record.launch, home),
+        command=_program(record.launch),
+        status=record.status,
+        exit_code=record.exit_code if record.status == EXITED else None,
+        windows=0,
+        command_line=_command_line(record.launch) or None,
+        created=timestamp(record.created),
+        last_output=timestamp(record.ended or record.changed) if ended else None,
+        job=record.id,
+    )
+
+
+def _program(launch: Launch) -> str:
+    words = launch.argv or launch.command.split()
+    return words[0].rpartition("/")[2] if words else ""
+
+
+def _command_line(launch: Launch) -> str:
+    return launch.resume[0] if launch.resume else launch.command_line  # the rest is an agent's hooks and prompt
+
+
+def _directory(launch: Launch, home: str) -> str:
+    inside_home = re.sub("^~(/|$)", "", launch.directory)
+    return launch.directory if launch.directory.startswith("/") else f"{home}/{inside_home}".rstrip("/")
 
 
 def _plain_start_command(printed: str) -> str:

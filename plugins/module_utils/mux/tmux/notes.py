@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from ...blueprint import Line, as_data
 from .text import pack, unpack, word
 
 SESSION, WINDOW, PANE = "@nx_session", "@nx_window", "@nx_pane"
@@ -13,20 +14,23 @@ _SCOPES = {SESSION: "", WINDOW: "-w ", PANE: "-p "}
 _NOTED = {
     SESSION: ("owner", "environment", "options"),
     WINDOW: ("key", "digest", "options", "options_after"),
-    PANE: ("digest", "conversation", "typed", "unread"),
+    PANE: ("digest", "conversation", "typed", "unread", "commands"),
 }
 
 
 def note(option: str, target: str, plan: object) -> str:
-    noted = {name: value for name in _NOTED[option] if (value := getattr(plan, name))}
+    noted = {name: as_data(value) for name in _NOTED[option] if (value := getattr(plan, name))}
     return f"set-option {_SCOPES[option]}-t {target} {option} {word(pack(noted))}"
 
 
 def noted(option: str, row: Mapping[str, str]) -> dict[str, Any]:
     """As arguments for the plan's class. Nothing, if somebody has overwritten the option."""
     try:
-        return {name: value for name, value in unpack(row[option]).items() if name in _NOTED[option]}
-    except (ValueError, AttributeError):
+        known = {name: value for name, value in unpack(row[option]).items() if name in _NOTED[option]}
+        if "commands" in known:
+            known["commands"] = tuple(Line(**{"text": "", "enter": False, **each}) for each in known["commands"])
+        return known
+    except (ValueError, TypeError, AttributeError):
         return {}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...errors import NotFound
+from ...jobs.record import JOB_ID
 from ...model import PaneView
 from ...processes import DEFINE_TREES, Trees
 from ...shell import Plan, Reply
@@ -16,7 +17,7 @@ from .table import Table, variables
 HISTORY_ROWS = 25
 _FIELDS = {
     **variables("session_id", "session_created", "session_name", "window_index", "window_activity"),
-    **variables("pane_id", "pane_index", "pane_pid", "@nx_mark"),
+    **variables("pane_id", "pane_index", "pane_pid", "@nx_mark", "@nx_job", "@nx_stopping"),
     **STATUS_FIELDS,
     "active": "#{window_active}#{pane_active}",
 }
@@ -65,4 +66,6 @@ def _view(mux: str, row: dict[str, str], screen: str, processes: Trees, now: int
         silent_for=now - int(row["window_activity"]),
         mark=mark.event if mark else "",
         mark_age=now - mark.time if mark else 0,
+        job=row["@nx_job"] if JOB_ID.fullmatch(row["@nx_job"]) else "",
+        stopping=bool(row["@nx_stopping"]),
     )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from ...errors import NexusError
+from ...jobs.record import launch_data, launch_from
 from ...model import Launch
 from .table import variables
 from .text import pack, unpack
@@ -33,10 +34,8 @@ def exit_code(row: Mapping[str, str]) -> int | None:
 
 def launch_options(launch: Launch) -> dict[str, str]:
     """The pane options that remember a launch. The environment stands apart, so that a listing never carries it."""
-    public = {
-        key: value for key, value in vars(launch).items() if value and key not in ("environment", "await_follower")
-    }
-    return {"@nx_launch": pack(public), "@nx_environment": pack(launch.environment), "@nx_status": "", "@nx_mark": ""}
+    known = {"@nx_launch": pack(launch_data(launch)), "@nx_environment": pack(launch.environment)}
+    return {**known, "@nx_status": "", "@nx_mark": "", "@nx_stopping": ""}
 
 
 def stored_launch(option: str, environment: str = "") -> Launch | None:
@@ -44,9 +43,6 @@ def stored_launch(option: str, environment: str = "") -> Launch | None:
     if not option:
         return None
     try:
-        stored = unpack(option)
-        stored.update({key: tuple(stored.get(key, ())) for key in ("argv", "resume")})
-        stored.update(environment=unpack(environment) if environment else {})
-        return Launch(**stored)
+        return launch_from(unpack(option), unpack(environment) if environment else {})
     except (ValueError, TypeError, AttributeError, NexusError):
         return None

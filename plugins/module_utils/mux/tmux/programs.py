@@ -43,6 +43,14 @@ class Programs:
         found = [each for each in self._trees.under(pane_pid) if not each.line.startswith(f"/bin/sh -c {MARK}")]
         return found[0] if found else None
 
+    def is_at_prompt(self, pane_pid: int) -> bool:
+        """Whether the pane is a shell with no job, in the foreground or behind it."""
+        own = self.own(pane_pid)
+        if not own or own.pid not in self._standing:
+            return False
+        groups = {self._standing[each.pid].group for each in self._trees.under(own.pid) if each.pid in self._standing}
+        return is_shell(own.line.split()) and len(groups) == 1
+
     def typed(self, pane_pid: int, is_login_shell: bool) -> list[Process]:
         """The job that a shell in the pane has put in the foreground: one process, or those of a pipeline."""
         own, root = self.own(pane_pid), self._standing.get(pane_pid)

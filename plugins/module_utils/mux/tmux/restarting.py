@@ -1,51 +1,129 @@
-"""Running a session's command again."""
+"""Running a session's commands again."""
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
+
+from ...blueprint import PanePlan
 from ...errors import NexusError
-from ...model import RESTART_NOTICE
-from ...shell import Plan, quote_path
-from .creation import spawn, spawning
-from .pane import stored_launch
-from .server import Server, find, ignore, panes_of
+from ...jobs.record import Record
+from ...jobs.state import Pane, Selection, ServerState
+from ...model import DEFAULT_SIZE, RESTART_NOTICE, Start
+from ...node import Node
+from ...shell import Plan, Reply, call, quote_path, token
+from . import stopping
+from .notes import PANE, note, noted
+from .server import Server
+from .spawning import Spawner, new_session, resized, session_defaults, spawning
 from .startup import source
-from .table import Table, variables
+from .state import read_state
+from .text import unescaped, word
+from .typist import Typist, pending, typable
 
-_FIELDS = variables("pid", "pane_id", "pane_dead", "window_panes", "pane_width", "pane_height", "@nx_launch")
-_NO_DIRECTORY = 4
-
-
-def prepare(server: Server, name: str, force: bool) -> Plan[Plan[None]]:
-    table = Table({**_FIELDS, **variables("@nx_environment")})
-
-    def parse(output: str) -> Plan[None]:
-        panes = table.rows(output)
-        if not force and any(pane["pane_dead"] != "1" for pane in panes):
-            raise NexusError("It is still running. To stop it first, add --force")
-        return _respawn(server, panes, force)
-
-    script = f"{find(name)} && {panes_of(name, table.argument)} && printf '%s\\n' \"$nx_answer\""
-    return server.plan(script, parse)
+Results = dict[str, "NexusError | None"]
 
 
-def _respawn(server: Server, panes: list[dict[str, str]], force: bool) -> Plan[None]:
-    # Pane ids repeat on another server.
-    checks = [f"[ \"$(nx_tmux display-message -p '#{{pid}}')\" = {int(panes[0]['pid'])} ] || return 3"]
-    lines = []
-    for pane in panes:
-        target = f'"{pane["pane_id"]}"'
-        command = f"respawn-pane {'-k ' * force}-t {target}"
-        launch = stored_launch(pane["@nx_launch"], pane["@nx_environment"])
-        if launch:
-            directory = quote_path(launch.directory)
-            checks.append(f"[ -d {directory} ] || {{ printf '%s is gone' {directory}; return {_NO_DIRECTORY}; }}")
-        commands = spawn(server, command, target, launch, RESTART_NOTICE) if launch else [command]
-        if pane["window_panes"] == "1":
-            # Respawning wipes the screen, so push the last run's end into the history first.
-            size = f"-x {pane['pane_width']} -y {pane['pane_height']}"
-            lines.append(f"resize-window -t {target} -y 1")
-            lines.append(" ; ".join(commands))
-            lines.append(f"resize-window -t {target} {size} ; set-option -wu -t {target} window-size")
-        else:
-            lines.append(" ; ".join(commands))
-    return server.plan("\n".join([*checks, source(spawning(lines))]), ignore, changes=True)
+def restart(node: Node, server: Server, names: Sequence[str], force: bool, grace: float, check: bool) -> Results:
+    state = node.run(read_state(server, for_changes=True))
+    found, errors = state.select_each(names)
+    results: Results = {name: errors.get(name) for name in names}
+    running = [name for name, each in found.items() if _runs(each)]
+    if not force:
+        results.update(dict.fromkeys(running, NexusError("It is still running. To stop it first, add --force")))
+
+    def ready(among: Sequence[str]) -> list[str]:
+        return [name for name in among if not results[name]]
+
+    # Nothing is stopped that could not start again.
+    results.update(node.each(ready(names if check else running), lambda name: _look_at_directories(found[name])))
+    if check:
+        return results
+    if stoppable := ready(running):
+        results.update(node.run(_stop(server, state, {name: found[name] for name in stoppable}, grace)))
+    started: set[str] = set()
+    results.update(node.each(ready(names), lambda name: _start(server, state, name, found[name], force, started)))
+    return results
+
+
+def _runs(selection: Selection) -> bool:
+    return any(not pane.dead for pane in selection.panes) or any("command" in each.alive for each in selection.records)
+
+
+def _look_at_directories(selection: Selection) -> Plan[None]:
+    def parse(reply: Reply) -> None:
+        if reply.status:
+            raise NexusError(reply.text.strip())
+
+    subjects: list[Pane | Record] = [*selection.panes, *selection.records]
+    paths = [quote_path(each.launch.directory) for each in subjects if each.launch]
+    tests = [f"[ -d {path} ] || {{ printf 'The directory %s is gone' {path}; return 1; }}" for path in paths]
+    return Plan("\n".join([*tests, ":"]), parse)
+
+
+def _stop(server: Server, state: ServerState, selections: dict[str, Selection], grace: float) -> Plan[Results]:
+    panes = [pane for each in selections.values() for pane in each.panes]
+    script = f'{stopping.stop(state, panes, selections.values(), "restart", grace)}\nnx_print_survivors "$nx_left"'
+    parse = functools.partial(stopping.failures, selections=selections)
+    seconds = stopping.seconds(panes, grace)
+    return server.plan(stopping.unstoppable(state, script), parse, changes=True, seconds=seconds)
+
+
+def _start(
+    server: Server, state: ServerState, name: str, selection: Selection, force: bool, started: set[str]
+) -> Plan[None]:
+    """`started` has the panes that other names have led to."""
+    session = selection.panes[0].session if selection.panes else name
+    spawner, typist = Spawner(server, state.directory, session), Typist()
+    panes = {pane.id: pane for pane in selection.panes if pane.id not in started}
+    started.update(panes)
+    lines = [line for pane in panes.values() for line in _respawn(spawner, typist, pane, force)]
+    lines += [" ; ".join(_recreate(spawner, selection.records))] if selection.records else []
+    directories = _look_at_directories(selection)
+    guard = f"{call('nx_same_server', state.server)} || return" if selection.panes else ""
+    script = [guard, directories.script, *spawner.openings, f"{source(spawning(lines))} || return", typist.script]
+
+    def parse(reply: Reply) -> None:
+        if reply.text.startswith("The directory "):
+            directories.parse(reply)
+        if " untyped\n" in server.checked(reply):
+            raise NexusError("It was restarted, but a pane did not take its commands")
+
+    return Plan("\n".join(script), parse, server.setup, changes=True, seconds=typist.seconds)
+
+
+def _respawn(spawner: Spawner, typist: Typist, pane: Pane, force: bool) -> list[str]:
+    row, target = pane.details, word(pane.id)
+    command = f"respawn-pane -k -t {target}" if force else f"respawn-pane -t {target}"
+    commands = [command, f"set-option -pqu -t {target} @nx_stopping"]
+    if pane.launch:
+        known = noted(PANE, row)
+        plan = typable(PanePlan(pane.launch, known.get("commands", ())))
+        has_pipe = row["pane_pipe"] == "1" and bool(pane.job or not pane.launch.log)
+        commands = spawner.pane(
+            command, target, plan.launch, job=pane.job, first_line=RESTART_NOTICE, has_pipe=has_pipe
+        )
+        commands += [f"set-option -pqu -t {target} pane-died[70]", *typist.enlist(target, plan)[1]]
+        commands.append(note(PANE, target, PanePlan(**{**known, "typed": "", "unread": ""})))
+        if known.get("digest") and not plan.lines:  # its commands are not known here, but `apply` knows them
+            commands += pending(target, token())
+    if stopping.would_vanish(pane) and not pane.dead:
+        commands.append(f"set-option -pu -t {target} remain-on-exit")
+    if row["window_panes"] != "1":
+        return [" ; ".join(commands)]
+    # Respawning wipes the screen, so push the last run's end into the history first.
+    size = (int(row["pane_width"]), int(row["pane_height"]))
+    return [f"resize-window -t {target} -y 1", " ; ".join(commands), " ; ".join(resized(target, size))]
+
+
+def _recreate(spawner: Spawner, records: Sequence[Record]) -> list[str]:
+    """A session with a window for each job."""
+    target, start = word(f"={spawner.name}:"), Start(records[0].size or DEFAULT_SIZE)
+    commands: list[str] = []
+    for record in records:
+        command = f"new-window -t {target}" if commands else new_session(unescaped(spawner.name), start.size)
+        commands += spawner.pane(command, target, record.launch, job=record.id, start=start, first_line=RESTART_NOTICE)
+        commands += resized(target, start.size)
+    environment = records[0].launch.environment
+    variables = [f"set-environment -t {target} {key} {word(value)}" for key, value in environment.items()]
+    return [*commands, *session_defaults(target), *variables]

@@ -4,27 +4,81 @@ from __future__ import annotations
 
 import re
 
+from ...errors import NotFound
+from ...jobs.source import Scrollback
+from ...jobs.state import Pane
 from ...model import RESTART_NOTICE, Capture
-from ...shell import Plan
+from ...shell import Plan, token
+from .notes import SERVER
 from .pane import DEATH_NOTICE
+from .programs import is_shell
 from .server import Server, find
 
+_GEOMETRY = "#{history_size} #{history_limit} #{pane_dead} #{alternate_on} #{cursor_y} #{pane_width} #{pane_height}"
 _BLANK = re.compile(r"(\s|\x1b\[[\d;:]*m)*")
 
 
 def capture(server: Server, name: str, rows: int, color: bool) -> Plan[Capture]:
     script = (
         f"{find(name)} || return\n"
-        "nx_tmux display-message -p -t \"$nx_pane\" '#{history_size} #{pane_dead}' \\; "
+        "nx_tmux display-message -p -t \"$nx_pane\" '#{history_size} #{history_limit} #{pane_dead}' \\; "
         f'capture-pane -p -J {"-e " * color}-S -{rows or ""} -t "$nx_pane"'
     )
 
     def parse(output: str) -> Capture:
         heading, _, screen = output.partition("\n")
-        history, dead = heading.split()
-        return Capture(output_lines(screen, dead == "1"), whole=not rows or rows >= int(history))
+        history, limit, dead = map(int, heading.split())
+        return Capture(output_lines(screen, dead == 1), not rows or rows >= history, _is_trimmed(history, limit))
 
     return server.plan(script, parse, seconds=0 if 0 < rows < 2000 else 120)
+
+
+def visible(server: Server, name: str, color: bool) -> Plan[list[str]]:
+    script = f"""{find(name)} && nx_tmux capture-pane -p -J {"-e" if color else ""} -t "$nx_pane" """
+    return server.plan(script, lambda screen: output_lines(screen, dead=False))
+
+
+def scrollback(server: Server, seen_on: str, pane: str, rows: int | None, color: bool) -> Plan[Scrollback]:
+    mark, capture = token(), f"capture-pane -p -J {'-e' if color else ''} -t {pane}"
+    script = (
+        f"nx_tmux has-session -t {pane} \\; display-message -p -t {pane} '{SERVER} {_GEOMETRY}' \\; "
+        f"{capture} -S -{'' if rows is None else rows} \\; display-message -p {mark} \\; {capture} -a -q"
+    )
+
+    def parse(output: str) -> Scrollback:
+        heading, _, rest = output.partition("\n")
+        found_on, *numbers = heading.split()
+        if found_on != seen_on:  # another server has given the pane's id out again
+            raise NotFound("Session not found")
+        history, limit, dead, full_screen, cursor_row, width, height = map(int, numbers)
+        screen, _, covered = rest.partition(f"\n{mark}\n")
+        lines, painted = [row.rstrip(" ") for row in screen.split("\n")], []
+        if full_screen and not dead:
+            lines, painted = [*lines[:-height], *(row.rstrip(" ") for row in covered.split("\n"))], lines[-height:]
+        finished = len(_run_lines(lines, bool(dead))) if dead or full_screen else len(lines) - (height - cursor_row)
+        first_row = 0 if rows is None else max(0, history - rows)
+        return Scrollback(lines, max(0, finished), painted, first_row, history, _is_trimmed(history, limit), width)
+
+    return server.plan(script, parse, seconds=0 if rows is not None and rows < 2000 else 60)
+
+
+def echoes(server: Server, pane: Pane) -> Plan[int | None]:
+    command_line = pane.launch.command_line if pane.launch else pane.details["start_command"]
+    is_a_shell = not command_line or is_shell(command_line.split())
+
+    def parse(modes: str) -> int | None:
+        if is_a_shell and is_shell([pane.details["pane_current_command"]]):
+            return None
+        # A terminal that reads lines and has its echo off, as for a password, shows none.
+        return 0 if {"icanon", "-echo"} <= set(modes.split()) else 1
+
+    script = f"""{{ nx_read display-message -p -t {pane.id} '#{{pane_tty}}' && stty -a <"$nx_answer"; }} 2>/dev/null"""
+    return server.plan(f"{script}\nreturn 0", parse)
+
+
+def _is_trimmed(history: int, limit: int) -> bool:
+    """tmux drops a tenth of a full history at a time."""
+    return history >= limit * 0.9 - 1
 
 
 def output_lines(screen: str, dead: bool) -> list[str]:

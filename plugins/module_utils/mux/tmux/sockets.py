@@ -60,7 +60,7 @@ wait
             try:
                 if int(status) == budget.OUT_OF_TIME:
                     raise budget.out_of_time(mux, budget.SECONDS)
-                found[mux] = [replace(session, mux=mux) for session in listing.parse(Reply(int(status), text))]
+                found[mux] = [replace(session, mux=mux) for session in listing.parse(Reply(int(status), text.encode()))]
             except NexusError as error:
                 found[mux] = error
         return found

@@ -9,26 +9,17 @@ from ...shell import quote
 from ...ssh_agent import DEFINE_FOLLOW_AGENT
 
 # The nexus server reads Nexus's configuration or none, and any other the user's. It must not hold a directory open.
-# Commands go on stdin, which has no size limit and does not show in `ps`. tmux 3.0 can read them only from a file.
 # A connection that only starts a pane soon ends, so it does not take the agent from somebody who is attached.
 _SOURCE = r"""nx_source() (
   cd /
   nx_conf=$HOME/.config/nexus/tmux.conf
   [ -r "$nx_conf" ] || nx_conf=/dev/null
   if [ -n "${nx_users_own-}" ]; then set --; else set -- -f "$nx_conf"; fi
-  case $("$nx_tmux" -V) in
-    'tmux '[12].*) echo "tmux 3.0 or later is needed, and this is $("$nx_tmux" -V)"; exit 1 ;;
-    'tmux 3.0'*)
-      nx_file=$(mktemp) || exit
-      trap 'rm -f "$nx_file"' EXIT
-      cat >"$nx_file" ;;
-    *) nx_file=- ;;
-  esac
   nx_attached() { [ -n "$(nx_tmux list-clients </dev/null 2>/dev/null)" ]; }
   nx_follow_agent nx_attached
   nx_start=command
   if nx_logind && ! nx_tmux list-sessions </dev/null >/dev/null 2>&1 && nx_scope_works; then nx_start=nx_in_scope; fi
-  "$nx_start" "$nx_tmux" -u -L "$nx_socket" "$@" start-server \; source-file "$nx_file"
+  nx_with_lines "$nx_start" "$nx_tmux" -u -L "$nx_socket" "$@" start-server \;
 )"""
 DEFINE_SOURCE = f"{DEFINE_USER_SCOPE}\n{DEFINE_FOLLOW_AGENT}\n{_SOURCE}"  # nx_source reads the lines on stdin
 
@@ -36,3 +27,8 @@ DEFINE_SOURCE = f"{DEFINE_USER_SCOPE}\n{DEFINE_FOLLOW_AGENT}\n{_SOURCE}"  # nx_s
 def source(lines: Sequence[str]) -> str:
     """Shell that runs lines of tmux.conf. A failed command ends its own line, and the next line still runs."""
     return f"{DEFINE_SOURCE}\nprintf '%s\\n' {' '.join(map(quote, lines))} | nx_source"
+
+
+def on_running_server(lines: Sequence[str]) -> str:
+    """As `source`, but it starts no server."""
+    return f"printf '%s\\n' {' '.join(map(quote, lines))} | nx_with_lines nx_tmux"

@@ -63,3 +63,8 @@ def check_name(name: str) -> str:
         culprit = next(char for char, kept in zip(name, usable) if char != kept)
         raise Invalid(f"tmux would alter the {culprit!r} in the name '{name}'. Try '{usable}'.")
     return name
+
+
+def unescaped(stored: str) -> str:
+    """What tmux must be given to store this name."""
+    return re.sub(r"\\([\\$tn])", lambda found: {"t": "\t", "n": "\n"}.get(found[1], found[1]), stored)

@@ -9,6 +9,7 @@ from ...blueprint import Line, PanePlan
 from ...shell import token
 from .keyboard import type_text
 from .programs import CONTROL
+from .text import word
 
 PATIENCE_SECONDS = 15
 # Typed ahead of a busy shell, a longer line is cut: at 1,024 bytes on macOS and 4,095 on Linux.
@@ -39,6 +40,7 @@ class Typist:
     def __init__(self) -> None:
         self._mark = token()
         self._lines: dict[str, Sequence[Line]] = {}
+        self._claimed: set[str] = set()
 
     def enlist(self, target: str, pane: PanePlan) -> tuple[str, list[str]]:
         """A name for the pane, and the tmux commands by which it is found later."""
@@ -47,7 +49,10 @@ class Typist:
         if not lines:
             return name, []
         self._lines[name] = lines
-        return name, [f"set-option -p -t {target} @nx_typing {name}"]
+        if not pane.lines:
+            return name, [f"set-option -p -t {target} @nx_typing {name}"]
+        self._claimed.add(name)
+        return name, pending(target, name)
 
     @property
     def seconds(self) -> float:
@@ -63,8 +68,32 @@ class Typist:
         plain = "#{||:#{m:sh,#{pane_current_command}},#{m:dash,#{pane_current_command}}}"
         fields = f"#{{@nx_typing}}#,#{{pane_id}}#,#{{pane_tty}}#,#{{cursor_x}}#,#{{pane_dead}}#,{plain}"
         row = f"#{{?#{{m:{self._mark}_*,#{{@nx_typing}}}},{fields},}}"
-        functions = [f"{name}() {{\n{_typing(lines)}\n}}" for name, lines in self._lines.items()]
+        functions = [
+            f"{name}() {{\n{_claiming(name) if name in self._claimed else ''}\n{_typing(lines)}\n}}"
+            for name, lines in self._lines.items()
+        ]
         return "\n".join([*functions, _AWAIT_AND_TYPE.format(patience=PATIENCE_SECONDS, row=row)])
+
+
+def pending(target: str, name: str) -> list[str]:
+    """Mark a pane whose workspace commands are still to be typed."""
+    return [f"set-option -p -t {target} @nx_typing {name}", f"set-option -p -t {target} @nx_pending 1"]
+
+
+def claim(target: str, name: str) -> str:
+    """A command that succeeds only once for each time that a pane is pending, so that no two type its commands."""
+    return f"set-option -po -t {target} {word(f'@nx_taken_{name}')} 1"
+
+
+def still_typed(typed: str, screen: str) -> bool:
+    """The line that a restore left at the prompt counts until somebody runs or clears it."""
+    return bool(typed) and "".join(screen.split()).endswith("".join(typed.split())[-1000:])
+
+
+def _claiming(name: str) -> str:
+    """Once it has begun, it types all the lines."""
+    commands = f'{claim("$nx_pane", name)} \\; set-option -pu -t "$nx_pane" @nx_pending'
+    return f"trap '' HUP INT TERM\nnx_tmux {commands} 2>/dev/null || return 0"
 
 
 def typable(pane: PanePlan) -> PanePlan:

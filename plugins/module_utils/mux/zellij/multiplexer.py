@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 
 from ...errors import Invalid
-from ...model import HISTORY_LINES, Capture, Launch, Session
-from ...node import Settings
+from ...model import HISTORY_LINES, Capture, Created, Launch, Session, Start
+from ...node import Node, Settings
 from ...shell import Plan, quote
-from ..base import Multiplexer
+from ..base import Multiplexer, Results
 from ..keystrokes import check_typable, key_bytes
 from ..program import REFUSED, Program, find
 from ..visitor import visit
@@ -48,6 +48,19 @@ if printf '%s\\n' "$nx_clients" | grep -q '^[0-9]* *plugin_'; then
   echo "One of zellij's own panes, such as a tip, has the focus. Attach and close it"; return {REFUSED}
 fi"""
 
+# A server's last argument is its socket, which is named as its session.
+_FIND_SERVER = """nx_sockets=${ZELLIJ_SOCKET_DIR:-${XDG_RUNTIME_DIR:+$XDG_RUNTIME_DIR/zellij}}
+nx_temporary=${TMPDIR:-/tmp}
+: "${nx_sockets:=${nx_temporary%/}/zellij-$(id -u)}"
+nx_pid=$(ps -A -ww -o pid= -o args= 2>/dev/null | while read -r nx_pid nx_line; do
+  case $nx_line in *"zellij --server $nx_sockets/"*"/$nx_session") echo "$nx_pid"; break ;; esac
+done)"""
+
+# Deleting fails where nothing was kept for a resurrection, so the list decides.
+_DELETE = """nx_name=$nx_session
+nx_gone() { "$nx_program" delete-session --force -- "$nx_name"; ! nx_find "$nx_name"; }
+nx_await nx_gone >/dev/null 2>&1"""
+
 
 class Zellij(Multiplexer):
     name = "zellij"
@@ -55,23 +68,25 @@ class Zellij(Multiplexer):
     def __init__(self, settings: Settings) -> None:
         self._program = Program(self.name, "--version", "zellij ", sessions.FUNCTIONS, settings.remote)
 
-    def list_sessions(self) -> Plan[list[Session]]:
+    def list_sessions(self, history: bool = False) -> Plan[list[Session]]:
         return self._program.plan(sessions.LIST, lambda output: sessions.parse(output, self.name))
 
     def find(self, name: str) -> Plan[None]:
         return self._program.on(name, "")
 
-    def create(self, name: str, launch: Launch, check: bool) -> Plan[bool]:
-        self._program.check_name(name, MAX_NAME)
-
-        def start(script: str) -> str:
+    def create(
+        self, node: Node, names: Sequence[str], launch: Launch, start: Start, check: bool
+    ) -> Results[Created | None]:
+        def run(name: str, script: str) -> str:
             layout = _LAYOUT % (_kdl(name), _kdl(script))
             return (
                 f'printf %s {quote(layout)} >"$nx_scratch/layout.kdl" &&\n"$nx_program" attach --create-background '
                 f'{quote(name)} options --default-layout "$nx_scratch/layout.kdl" {_OPTIONS}'
             )
 
-        return self._program.create(name, launch, start, check)
+        return self._program.create(
+            node, [self._program.check_name(name, MAX_NAME) for name in names], launch, start, run, check
+        )
 
     def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
         dump = 'nx_action dump-screen --full "$nx_scratch/dump" && nx_await test -e "$nx_scratch/dump" || return'
@@ -88,16 +103,16 @@ class Zellij(Multiplexer):
     def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]:
         return self._write(name, [key_bytes(key, self.name) for key in keys])
 
-    def kill(self, name: str) -> Plan[None]:
-        # Deleting fails where nothing was kept for a resurrection, so the list decides.
-        script = f"""nx_gone() {{ "$nx_program" delete-session --force -- {quote(name)}; ! nx_find {quote(name)}; }}
-nx_await nx_gone >/dev/null 2>&1"""
-        return self._program.on(name, script, changes=True)
+    def kill(self, node: Node, names: Sequence[str], grace: float | None, check: bool) -> Results[None]:
+        return self._program.kill(node, names, grace, _FIND_SERVER, _DELETE, check)
 
-    def reap(self, session: Session) -> Plan[bool]:
+    def reap(self, node: Node, sessions: Sequence[Session]) -> Results[bool]:
         # Without --force, zellij itself refuses one that runs again.
-        script = f'{find(session.name)}\n"$nx_program" delete-session -- "$nx_session" >/dev/null 2>&1 || echo changed'
-        return self._program.plan(script, lambda output: not output.strip(), changes=True)
+        def plan(name: str) -> Plan[bool]:
+            script = f'{find(name)}\n"$nx_program" delete-session -- "$nx_session" >/dev/null 2>&1 || echo changed'
+            return self._program.plan(script, lambda output: not output.strip(), changes=True)
+
+        return node.each([session.name for session in sessions], plan)
 
     def attach(self, name: str, read_only: bool) -> str:
         running = f"nx_running() {{ {_RUNNING}; }}\nnx_running >&2 || exit 1"

@@ -1,0 +1,132 @@
+"""What a server has now: its panes, and the records of the jobs that have none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..errors import Invalid, NexusError, NotFound
+from ..model import Launch
+from .record import Record
+
+_PANE_ADDRESS = re.compile(r"(?P<window>[^.:;$@%={}!^+*-][^.:;]*)(?:\.(?P<pane>\d+))?")
+
+
+@dataclass(frozen=True)
+class Pane:
+    """As one session shows it. The pane of a linked window has a `Pane` in each of its sessions."""
+
+    id: str
+    pid: int
+    session_id: str
+    session: str
+    window: int
+    window_name: str
+    index: int
+    window_active: bool
+    active: bool  # in its window
+    dead: bool
+    exit_code: int | None
+    settled: bool  # it is dead, and all of its output and its status are in place
+    launch: Launch | None  # None if nx did not start it
+    job: str
+    stopping: str  # kill or restart, once that has signalled it
+    unrecorded: str  # the streams of which something did not reach the record
+    full_screen: bool
+    signature: str  # changes whenever the above may have
+    details: Mapping[str, str] = field(repr=False)  # for the multiplexer's own use
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a name means: panes, or else the records of a session that went down with its server."""
+
+    panes: list[Pane]
+    records: list[Record]
+    whole_session: bool = True
+
+    @property
+    def main(self) -> Pane | Record:
+        if not self.panes:
+            return self.records[0]
+        return next((pane for pane in self.panes if pane.window_active and pane.active), self.panes[0])
+
+
+@dataclass(frozen=True)
+class ServerState:
+    home: str
+    directory: str  # of its records
+    server: str  # PID-START; empty if none runs
+    panes: list[Pane]
+    records: dict[str, Record]
+
+    @cached_property
+    def sessions(self) -> dict[str, list[Pane]]:
+        by_name: dict[str, list[Pane]] = {}
+        for pane in self.panes:
+            by_name.setdefault(pane.session, []).append(pane)
+        return by_name
+
+    @cached_property
+    def panes_by_id(self) -> dict[str, Pane]:
+        return {pane.id: pane for pane in self.panes}
+
+    @cached_property
+    def panes_by_job(self) -> dict[str, Pane]:
+        return {pane.job: pane for pane in self.panes if pane.job}
+
+    @cached_property
+    def orphans(self) -> dict[str, list[Record]]:
+        """By name, the jobs that nobody has removed, and whose server has gone or has lost its socket to this one."""
+        by_name: dict[str, list[Record]] = {}
+        for record in self.records.values():
+            listed = record.processes and not record.removed
+            if listed and record.id not in self.panes_by_job and not self._has_its_server(record):
+                by_name.setdefault(record.name, []).append(record)
+        return by_name
+
+    def _has_its_server(self, record: Record) -> bool:
+        """Then its pane was made just after the list, or closed just before it."""
+        return "server" in record.alive and self.server.partition("-")[0] in ("", str(record.pid("server")))
+
+    def select_each(self, names: Iterable[str]) -> tuple[dict[str, Selection], dict[str, NexusError]]:
+        """All are resolved before any is acted on, since removing a pane renumbers the others."""
+        found, errors = {}, {}
+        for name in names:
+            try:
+                found[name] = self.select(name)
+            except NexusError as error:
+                errors[name] = error
+        return found, errors
+
+    def select(self, name: str) -> Selection:
+        """NAME or NAME:WINDOW.PANE, exactly."""
+        if name in self.sessions:
+            return Selection(self.sessions[name], [])
+        if name in self.orphans:
+            return Selection([], self.orphans[name])
+        session, window, index = split_pane_address(name)
+        panes = self.sessions.get(session, [])
+        in_window = [pane for pane in panes if str(pane.window) == window]
+        in_window = in_window or [pane for pane in panes if pane.window_name == window]
+        found = [pane for pane in in_window if (pane.index == int(index) if index else pane.active)]
+        if not window or len(found) != 1:
+            raise NotFound("Session not found")
+        return Selection(found, [], whole_session=False)
+
+
+def job_of(subject: Pane | Record) -> str:
+    return subject.job if isinstance(subject, Pane) else subject.id
+
+
+def split_pane_address(name: str) -> tuple[str, str, str]:
+    """The session, the window and the pane of NAME:WINDOW.PANE. Those that are not given are empty."""
+    session, colon, rest = name.partition(":")
+    if not colon:
+        return session, "", ""
+    found = _PANE_ADDRESS.fullmatch(rest)
+    if not found:
+        raise Invalid(f"'{name}' does not name a pane. Write NAME:WINDOW.PANE, such as {session}:0.1.")
+    return session, found["window"], found["pane"] or ""

@@ -1,0 +1,44 @@
+"""Waiting for sessions within a task."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from ..errors import NexusError, TimedOut, Unreachable
+from ..jobs.patterns import check_pattern
+from ..jobs.waiting import Waiting
+from ..model import PATIENCE_SECONDS, Condition, Target, Waited
+from ..mux.base import Multiplexer, Results
+from ..node import Node
+from .outcome import Outcome, for_each_multiplexer
+
+
+def wait(node: Node, targets: Sequence[Target], condition: Condition, check: bool) -> Outcome[Waited | None]:
+    """In check mode it only looks the sessions up."""
+    if condition.pattern:
+        check_pattern(condition.pattern)
+    deadline = time.monotonic() + condition.timeout
+
+    def serve(mux: Multiplexer, names: list[str]) -> Results[Waited | None]:
+        source = mux.source("wait for a session")
+        if check:
+            return {**dict.fromkeys(names), **node.run(source.state()).select_each(names)[1]}
+        waiting = Waiting(source, names, condition)
+        waiting.begin(node)
+        verdicts: dict[str, Waited | NexusError] = {}
+        heard = time.monotonic()
+        while True:
+            try:
+                verdicts.update(waiting.step(node, max(0, deadline - time.monotonic())))
+                heard = time.monotonic()
+            except Unreachable:
+                if time.monotonic() > min(deadline, heard + PATIENCE_SECONDS):
+                    raise
+                time.sleep(1)
+            if waiting.is_over or time.monotonic() > deadline:
+                return {
+                    name: verdicts.get(name, TimedOut(f"Timed out after {condition.timeout:g} s")) for name in names
+                }
+
+    return for_each_multiplexer(node, targets, serve)

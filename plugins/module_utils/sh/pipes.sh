@@ -1,0 +1,92 @@
+# shellcheck shell=sh disable=SC2034
+# `nx run` in a pipeline: the job's stdin, stdout and stderr pass through files in its record.
+
+# RECORD STDIN SPOOL-BYTES: starts the helpers, and sets $nx_spoolers and the job's $nx_redirections, where $1 is
+# the record.
+nx_start_pipes() {
+  if [ "$2" = client ] && [ -p "$1/in" ]; then
+    nx_feed "$1" &
+    # shellcheck disable=SC2016
+    nx_redirections='<"$1/in"'
+  fi
+  if [ -n "$3" ] && [ -p "$1/out" ]; then
+    nx_spool "$1" out "$3" 2>/dev/null &
+    nx_spoolers=$!
+    nx_redirections="$nx_redirections >\"\$1/out\" 2>&1"
+  fi
+  if [ -n "$3" ] && [ -p "$1/err" ]; then
+    nx_spool "$1" err "$3" 2>/dev/null &
+    nx_spoolers="$nx_spoolers $!"
+    nx_redirections="$nx_redirections 2>\"\$1/err\""
+  fi
+}
+
+# RECORD out|err BYTES: spools the stream, and shows it in the pane too.
+nx_spool() {
+  umask 077
+  cd "$1" || return
+  tee /dev/tty <"$2" | nx_keep "std$2" "$3"
+}
+
+# RECORD: gives the job the chunks stdin.1, stdin.2 and so on. An empty one is the end, and nothing else is.
+nx_feed() {
+  cd "$1" || return
+  exec 3>in >/dev/null 2>&1
+  nx_next=1 nx_idle=0
+  while kill -0 $$; do
+    if [ -e "stdin.$nx_next" ]; then
+      [ -s "stdin.$nx_next" ] && cat "stdin.$nx_next" >&3 || nx_next=999999999999
+      echo "$nx_next" >fed
+      rm -f "stdin.$nx_next"
+      [ "$nx_next" != 999999999999 ] || return 0
+      nx_next=$((nx_next + 1)) nx_idle=0
+    elif [ $((nx_idle += 1)) -lt 200 ]; then
+      sleep 0.01
+    else
+      sleep 0.5
+      ! nx_client_has_gone 0 || nx_stop_readers
+    fi
+  done
+}
+
+# Kills the process group of whatever waits to read the pipe `in`, since its input will never come. Linux only.
+nx_stop_readers() (
+  for process in /proc/[0-9]*; do
+    # shellcheck disable=SC3013
+    [ "$process/fd/0" -ef in ] || continue
+    grep -qs 'pipe_\(read\|wait\)' "$process"/task/*/wchan || continue
+    # It may be waiting for another pipe.
+    # shellcheck disable=SC2010
+    ! ls -l "$process/fd" | grep -q '^lr.* pipe:' || continue
+    read -r stat <"$process/stat" || continue
+    # shellcheck disable=SC2086
+    set -- ${stat##*') '}
+    echo 'nx: stopped, since its input was cut off when nx run ended' >/dev/tty
+    kill -KILL "-$3"
+  done
+)
+
+# RECORD SECONDS [err]: readies a new record for a client. Without `err`, stderr goes with stdout.
+nx_open_pipes() (
+  umask 077
+  cd "$1" && mkfifo in out ${3:+"$3"} && true >stdout.0 && true >stderr.0 && true >client && nx_lease "$1" "$2"
+)
+
+# RECORD SECONDS: the client will be heard again within that time. Prints the last chunk that the job was given.
+nx_lease() {
+  [ ! -e "$1/client" ] || echo $(($(date +%s) + $2)) 2>/dev/null >"$1/client"
+  cat "$1/fed" 2>/dev/null
+  return 0
+}
+
+# RECORD NUMBER FORMAT: stores a chunk of stdin. Storing it twice does no harm.
+nx_put_chunk() (
+  umask 077
+  # shellcheck disable=SC2059
+  printf "$3" >"$1/stdin.new" && mv "$1/stdin.new" "$1/stdin.$2"
+)
+
+# RECORD: the client has all that it wants.
+nx_close_pipes() {
+  rm -f "$1/client" "$1"/std*.[0-9]*
+}

@@ -1,0 +1,150 @@
+# shellcheck shell=sh disable=SC2154
+# The records of jobs. docs/records.md has their format.
+
+# RECORDS SOCKET: sets $nx_jobs to that server's directory. Homes are shared, so each machine has its own.
+nx_locate_jobs() {
+  nx_machine=
+  { read -r nx_machine </etc/machine-id; } 2>/dev/null
+  [ -n "$nx_machine" ] || nx_machine=$(uname -n)
+  nx_jobs=$2${TMUX_TMPDIR:+@${TMUX_TMPDIR%/}}
+  [ "${nx_jobs#"$2"}" != @/tmp ] || nx_jobs=$2
+  while [ "${nx_jobs#*/}" != "$nx_jobs" ]; do nx_jobs=${nx_jobs%%/*}_${nx_jobs#*/}; done
+  nx_jobs=$1/$nx_machine/$nx_jobs
+}
+
+# PID: sets $nx_identity to BOOT:PID:START, which no other process ever has. Fails if it has ended.
+nx_identify() {
+  if [ -r /proc/self/stat ]; then
+    { read -r nx_boot </proc/sys/kernel/random/boot_id; read -r nx_stat <"/proc/$1/stat"; } 2>/dev/null || return 1
+    # shellcheck disable=SC2086
+    set -- "$1" ${nx_stat##*') '}
+    nx_identity=$nx_boot:$1:${21}
+  else
+    # shellcheck disable=SC2046
+    set -- "$1" $(LC_ALL=C TZ=UTC0 ps -o stat= -o lstart= -p "$1" 2>/dev/null | tr -d :)
+    nx_identity=:$1:$4$5$6$7
+  fi
+  case ${2:-Z} in Z*) return 1 ;; esac
+}
+
+# IDENTITY: whether that process still runs.
+nx_is_alive() {
+  nx_pid=${1#*:}
+  nx_identify "${nx_pid%%:*}" && [ "$nx_identity" = "$1" ]
+}
+
+# IDS: the lines `ID/alive:WHO` for those of each job's supervisor, command and server that run. In $nx_jobs.
+nx_print_alive() {
+  for nx_id; do
+    nx_run=
+    while read -r nx_event nx_detail; do
+      [ "$nx_event" != run ] || nx_run=$nx_detail
+    done 2>/dev/null <"$nx_id/status"
+    for nx_who in supervisor command server; do
+      [ -z "$nx_run" ] || ! nx_is_alive "${nx_run%% *}" || echo "$nx_id/alive:$nx_who"
+      nx_run=${nx_run#* }
+    done
+  done 2>/dev/null
+}
+
+# "FILE…" ID…: the lines `ID/FILE:LINE`. In $nx_jobs.
+nx_print_files() {
+  nx_files=$1
+  shift
+  for nx_id; do
+    for nx_file in $nx_files; do echo "$nx_id/$nx_file"; done
+  done | LC_ALL=C xargs grep -as '' /dev/null
+  return 0
+}
+
+# LIVE-IDS: sets $nx_orphans to the jobs that were not removed, and that no pane has. In $nx_jobs.
+nx_find_orphans() {
+  for nx_id in $1; do
+    case $nx_id in *[!0-9a-f]*) ;; *) eval "nx_live_$nx_id=1" ;; esac
+  done
+  nx_orphans=
+  for nx_id in listed/*; do
+    nx_id=${nx_id#listed/}
+    case $nx_id in *[!0-9a-f]*) ;; *) eval "[ -n \"\${nx_live_$nx_id-}\" ]" || nx_orphans="$nx_orphans $nx_id" ;; esac
+  done
+}
+
+# STREAM: sets $nx_newest and $nx_older to the offsets of its last two segments in this directory, or to nothing.
+nx_find_segments() {
+  nx_newest='' nx_older=''
+  for nx_segment in "$1".[0-9]*; do
+    [ -e "$nx_segment" ] || continue
+    nx_segment=${nx_segment##*.}
+    if [ "$nx_segment" -gt "${nx_newest:--1}" ]; then
+      nx_older=$nx_newest nx_newest=$nx_segment
+    elif [ "$nx_segment" -gt "${nx_older:--1}" ]; then
+      nx_older=$nx_segment
+    fi
+  done
+}
+
+# RECORD NAME LAUNCH ENVIRONMENT KEEP-OUTPUT: makes a record, or opens an old one for another run.
+# After a failure it prints the cause, and leaves nothing of a new one.
+nx_open_record() (
+  umask 077
+  [ -e "$1" ] || trap 'rm -rf "$1"' EXIT
+  mkdir -p "$1" "${1%/*}/listed" && cd "$1" || exit
+  nx_find_segments output
+  offset=0
+  [ -z "$nx_newest" ] || offset=$((nx_newest + $(wc -c <"output.$nx_newest")))
+  # A write that fails gives the same message in every shell only through a program.
+  printf '%s\n' "$3" | cat >>launch || exit
+  [ -z "$5" ] || [ -n "$nx_newest" ] || true >output.0 || exit
+  [ -z "$4" ] || printf '%s\n' "$4" >environment || exit
+  printf '%s\n' "$2" >name && echo "begin $offset $(date +%s)" >>status && true >"../listed/${1##*/}" || exit
+  [ ! -e removed ] || rm -f removed
+  trap - EXIT
+)
+
+# RECORD: puts a job that was removed on the list again.
+nx_relist() (
+  umask 077
+  cd "$1" && echo "listed $(date +%s)" >>status && true >"../listed/${1##*/}" && rm -f removed
+)
+
+# JOBS LINE ID…: adds the line and the time to each one's status.
+nx_note_status() (
+  cd "$1" || exit
+  line="$2 $(date +%s)"
+  shift 2
+  for id; do echo "$line" >>"$id/status"; done
+)
+
+# JOBS HOW ID…: takes the jobs off the list, and forgets their variables.
+nx_retire() (
+  umask 077
+  cd "$1" || exit
+  line="removed $2 $(date +%s)"
+  shift 2
+  for id; do
+    [ -e "listed/$id" ] || continue
+    echo "$line" >>"$id/status"
+    true >"$id/removed"
+    echo "listed/$id $id/environment"
+  done | xargs rm -f
+)
+
+# JOBS LINE…: notes what became of sessions, for the snapshots that hold them.
+nx_note_fates() (
+  umask 077
+  mkdir -p "$1" && cd "$1" || exit
+  shift
+  printf '%s\n' "$@" >>fates
+)
+
+# JOBS: all that the node knows of its jobs' and sessions' ends.
+nx_print_fates() (
+  cd "$1" 2>/dev/null || exit 0
+  nx_find_orphans ''
+  # shellcheck disable=SC2086
+  nx_print_alive $nx_orphans
+  nx_print_files status [0-9a-f]*[0-9a-f]
+  cat tombstones 2>/dev/null
+  LC_ALL=C grep -as '' /dev/null fates
+  exit 0
+)

@@ -1,0 +1,153 @@
+# shellcheck shell=sh
+# Ending all the processes of panes. A row is OWNER:PID:START:ROLE:SIGNAL:NAME, and a table is rows apart by spaces.
+# The roles are program, shell, supervisor, server and spared. A server is left to end in its own way.
+# A START of `of-PID` is any child of that process.
+
+# SECONDS TABLE: sends SIGTERM, waits up to that long, sends SIGKILL, and prints the table of what is left.
+nx_stop() (
+  command -v awk >/dev/null || { echo 'ending a job needs awk on the node'; exit 1; }
+  roots="-:$$:any:spared $2"
+  table=$(nx_trace "$roots") || { echo 'the processes of the node cannot be listed'; exit 1; }
+  shared=$(nx_find_ssh_masters "$table")
+  [ -z "$shared" ] || table=$(nx_trace "$roots $shared")
+  sleep "$1" >/dev/null 2>&1 &
+  timer=$! late='' tries=0 last_tries=120
+  while nx_signal "$table" "$late" && [ "$last_tries" -gt 0 ]; do
+    if [ $((tries += 1)) -lt 10 ]; then sleep 0.003; else sleep 0.05; fi
+    kill -0 "$timer" 2>/dev/null || late=yes last_tries=$((last_tries - 1))
+    table=$(nx_trace "$table")
+  done
+  kill -KILL "$timer" 2>/dev/null
+  printf '%s\n' "$table"
+)
+
+# TABLE LATE: sends each process its signal. Fails if none is left.
+nx_signal() {
+  nx_left=1
+  for nx_row in $1; do
+    nx_pid=${nx_row#*:}
+    nx_pid=${nx_pid%%:*}
+    case $2$nx_row in
+      *:spared:* | *:master:* | *:server:*) continue ;;
+      *:supervisor:USR1:*) kill -USR1 "$nx_pid" ;;
+      *:supervisor:*) ;;
+      yes*) kill -KILL "$nx_pid" ;;
+      *:TERM:*) kill -TERM "$nx_pid" && kill -CONT "$nx_pid" ;;
+      *:HUP:*) kill -HUP "$nx_pid" && kill -CONT "$nx_pid" ;;
+    esac 2>/dev/null
+    nx_left=0
+  done
+  return "$nx_left"
+}
+
+# TABLE: prints a line `survivor ROW` for each of its programs that still runs.
+nx_print_survivors() (
+  case $1 in *:program:* | *:shell:*) sleep 0.3 ;; *) exit 0 ;; esac
+  for row in $(nx_trace "$1"); do
+    case $row in *:program:* | *:shell:*) echo "survivor $row" ;; esac
+  done
+)
+
+# Prints PID PARENT GROUP TERMINAL START INTERACTIVE NAME for each process that has not ended.
+nx_list_processes() {
+  if [ -r /proc/self/stat ]; then
+    # The session stands for the terminal. Of shells, only an interactive one ignores SIGTTOU.
+    cat /proc/[0-9]*/stat 2>/dev/null | LC_ALL=C awk '
+      match($0, /\(.*\) /) {
+        name = substr($0, RSTART + 1, RLENGTH - 3)
+        split(substr($0, RSTART + RLENGTH), f, " ")
+        if (f[1] !~ /[ZX]/ || f[18] > 1) print $1, f[2], f[3], f[4], f[20], int(f[31] / 2097152) % 2, name
+      }'
+  else
+    LC_ALL=C TZ=UTC0 ps -A -o pid= -o ppid= -o pgid= -o tty= -o stat= -o lstart= -o args= | LC_ALL=C awk '
+      $5 !~ /^Z/ {
+        name = $11; sub(/.*\//, "", name); sub(/^-/, "", name); gsub(/:/, "", $9)
+        print $1, $2, $3, ($4 ~ /^[?-]/ ? 0 : $4), $7 $8 $9 $10, (NF == 11 || (NF == 12 && $12 ~ /^-(l|i|-login)$/)), name
+      }'
+  fi
+}
+
+# TABLE: prints it as it is now: without what has ended, with what descends from the rest or shares a terminal with
+# it, and with the signal that each one is due.
+nx_trace() {
+  # shellcheck disable=SC2086
+  { printf 'known %s\n' $1; nx_list_processes; } | LC_ALL=C awk '
+    function take(pid, whose) { if (!(pid in owner)) { owner[pid] = whose; queue[++queued] = pid } }
+    function take_all(pids, whose,    count, each, at) {
+      count = split(pids, each, " ")
+      for (at = 1; at <= count; at++) take(each[at], whose)
+    }
+    function spread(    pid) {
+      while (done < queued) {
+        pid = queue[++done]
+        if (name[pid] == "tmux__server") owner[pid] = "-"
+        take_all(children[pid], owner[pid])
+        if (owner[pid] != "-" && terminal[pid] != 0 && !claimed[terminal[pid]]++) take_all(on[terminal[pid]], owner[pid])
+      }
+    }
+    $1 == "known" {
+      split($2, row, ":")
+      if (row[4] == "master") next
+      was_owner[row[2]] = row[1]; was_start[row[2]] = row[3]; was_role[row[2]] = row[4]
+      if (row[5] != "" && (row[4] == "program" || row[4] == "shell")) signalled[row[1]] = 1
+      next
+    }
+    {
+      parent[$1] = $2; group[$1] = $3; terminal[$1] = $4; start[$1] = $5 ""; interactive[$1] = $6
+      children[$2] = children[$2] " " $1; on[$4] = on[$4] " " $1
+      name[$1] = $7 (NF > 7 ? "_" $8 : ""); gsub(/[^A-Za-z0-9._+-]/, "_", name[$1])
+      listed++
+    }
+    END {
+      if (!listed) exit 1
+      for (pid in was_owner)
+        if (pid in start && (was_start[pid] == start[pid] || was_start[pid] == "of-" parent[pid] || was_start[pid] == "any"))
+          known[pid] = 1
+      for (pid in known) if (was_owner[pid] == "-") take(pid, "-")
+      spread()
+      for (pid in known) take(pid, was_owner[pid])
+      spread()
+      for (pid in owner) {
+        if (owner[pid] == "-") role[pid] = "spared"
+        else if (pid in known && was_role[pid] ~ /^(supervisor|server)$/) role[pid] = was_role[pid]
+        else if (group[pid] in known && was_role[group[pid]] == "supervisor") continue
+        else {
+          role[pid] = interactive[pid] && name[pid] ~ /^((ba|da|z|m?k|fi|t?c|a|ya)?sh|nu|xonsh|elvish)$/ ? "shell" : "program"
+          busy[owner[pid]] = 1
+          if (pid in known || !(owner[pid] in signalled)) has_child[parent[pid]] = 1
+        }
+      }
+      for (pid in role) {
+        signal = "none"
+        if (role[pid] == "supervisor" && !(owner[pid] in busy)) signal = "USR1"
+        if (role[pid] == "shell" && !(pid in has_child)) signal = "HUP"
+        # What a program starts after its SIGTERM may be saving its state. What a shell starts is its next command.
+        after_shell = !(pid in known) && parent[pid] in role && role[parent[pid]] == "shell"
+        if (role[pid] == "program" && (after_shell || !(owner[pid] in signalled))) signal = "TERM"
+        if (role[pid] != "spared" || pid in known) print owner[pid] ":" pid ":" start[pid] ":" role[pid] ":" signal ":" name[pid]
+      }
+      for (pid in name) if (name[pid] == "ssh" && terminal[pid] == pid) print "-:" pid ":any:master:none:ssh"
+    }'
+}
+
+# TABLE: prints the rows that spare ssh's lasting masters, and those of its processes that are their proxies.
+nx_find_ssh_masters() (
+  files='' others=''
+  for row in $1; do
+    pid=${row#*:}
+    pid=${pid%%:*}
+    case $row in
+      *:master:*) grep -qs '\[mux\]' "/proc/$pid/cmdline" && files="$files /proc/$pid/fd/*" ;;
+      *:program:*) others="$others /proc/$pid/fd/[01]" ;;
+    esac
+  done
+  [ -n "$files" ] && [ -n "$others" ] || exit 0
+  # A master writes to the stdin of its proxy, and reads its stdout.
+  # shellcheck disable=SC2012,SC2086
+  { LC_ALL=C ls -ld $files | sed 's/^/master /'; LC_ALL=C ls -ld $others | sed 's/^/other /'; } 2>/dev/null | awk '
+    { split($(NF - 2), path, "/") }
+    $1 == "master" && !seen[path[3]]++ { print "-:" path[3] ":any:spared" }
+    $NF !~ /^pipe:/ { next }
+    $1 == "master" { held[substr($2, 2, 1) $NF] = 1; next }
+    ((path[5] == 0 ? "-" : "r") $NF) in held && ++ends[path[3]] == 2 { print "-:" path[3] ":any:spared" }'
+)

@@ -1,0 +1,37 @@
+"""The functions of sh/*.sh. A script is sent with those that it calls, and no others."""
+
+from __future__ import annotations
+
+import functools
+import re
+from pathlib import Path
+
+_DEFINITION = re.compile(r"^(nx_\w+)\(\) [{(]$.*?^[})]$", re.MULTILINE | re.DOTALL)
+_COMMENT_OR_INDENT = re.compile(r"^ *(?:# .*\n)?", re.MULTILINE)
+_NAME = re.compile(r"nx_[a-z_]+")
+
+
+def _read() -> dict[str, str]:
+    folder = Path(__file__).with_name("sh")
+    texts = [path.read_text(encoding="utf-8") for path in folder.glob("*.sh")] if folder.is_dir() else []
+    return {found[1]: _COMMENT_OR_INDENT.sub("", found[0]) for text in texts for found in _DEFINITION.finditer(text)}
+
+
+FUNCTIONS = _read()
+
+
+def adopt(passed: dict[str, str]) -> None:
+    """Under `async` Ansible ships only Python to the node, so the action passes the functions along."""
+    FUNCTIONS.update(passed)
+
+
+def with_functions(script: str) -> str:
+    return _definitions(frozenset(_NAME.findall(script)).intersection(FUNCTIONS)) + script
+
+
+@functools.lru_cache(256)
+def _definitions(called: frozenset[str]) -> str:
+    known, needed = FUNCTIONS, sorted(called)
+    for name in needed:
+        needed += [each for each in dict.fromkeys(_NAME.findall(known[name])) if each in known and each not in needed]
+    return "".join(f"{known[name]}\n" for name in needed)
