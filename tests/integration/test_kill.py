@@ -100,20 +100,23 @@ def test_a_survivor_is_named_and_is_a_failure(nx, odd_node, sleeper, tmp_path):
     eventually(lambda: Path(f"/proc/{pid}/comm").read_text(), "sleep\n")
     for words in (["restart", "--force"], ["kill"]):
         result = nx(*words, "--grace", 0, f"{node}/j", code=1)
-        assert (f"sleep (pid {pid})" in result.err, result.out) == (True, "")
+        assert (f"sleep (pid {pid})" in result.err, result.out) == (True, ""), result.err
     assert sleeper.pids() == [pid]
 
 
 def test_daemons_other_servers_and_ssh_masters_with_their_proxies_are_spared(nx, fleet, tmux, sleeper, tmp_path):
     fleet.alias("behind", fleet.ports["n2"], "ProxyJump n1")
     ssh = f"{program('ssh')} -F {fleet.ssh_config} -o ControlPath={tmp_path}/m -o ControlMaster=auto"
+    reader = write_script(tmp_path / "reader", f"echo $$ >{tmp_path}/reader.pid; head -n 1 >/dev/tty; exec sleep 60")
     inner = f"env -u TMUX tmux -L inner new-session -d '{sleeper}'"
-    nx("new", "local/j", f"setsid --fork {sleeper}; {inner}; {ssh} -o ControlPersist=60 behind true; echo ready; cat")
+    through_master = f"{ssh} -o ControlPersist=60 behind true; {ssh} behind 'echo ready; cat' | nohup {reader}"
+    nx("new", "local/j", f"setsid --fork {sleeper}; {inner}; {through_master}")
     tmux.await_text("local/j", "ready")
     pids = sleeper.pids(2)
     nx("kill", "local/j")
     try:
         assert all(map(alive, pids))
+        assert not alive(int((tmp_path / "reader.pid").read_text()))
         assert os.system(f"{ssh} -o ControlMaster=no -o ProxyJump=none -p 1 behind true") == 0
     finally:
         os.system(f"{ssh} -O exit behind 2>/dev/null")
@@ -164,7 +167,7 @@ def test_a_program_that_exits_cleanly_on_sigterm_is_restarted_and_not_removed(nx
 
 def test_a_command_that_outlived_its_server_is_not_run_twice(nx, fleet, sleeper):
     nx("new", "n1/j", f"exec nohup {sleeper} >/dev/null")
-    [pid] = sleeper.pids()
+    sleeper.pids()
     fleet.kill_tmux_servers()
     eventually(lambda: nx.sessions()["n1/j"]["status"], "lost")
     assert "--force" in nx("restart", "n1/j", code=1).err

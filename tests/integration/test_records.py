@@ -265,6 +265,7 @@ def test_the_modules_reach_records_also_under_async(nx, fleet, playbook):
         "local",
         {"nexus.fleet.session_capture": {"name": "j", "recorded": True, "lines": 0}},
         {"nexus.fleet.session_wait": {"name": "j", "pattern": "^w"}, "async": 60, "poll": 1},
+        ansible_async_dir=str(fleet.root / "async"),
     )
     assert (read["sessions"][0]["text"], waited["sessions"][0]["line"]) == ("word\n", "word")
     playbook("gc", nexus_on="local")

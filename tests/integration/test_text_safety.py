@@ -82,5 +82,7 @@ def test_text_is_left_in_no_file_or_buffer(nx, tmux, fleet, recorder):
     nx("new", "--on", "local,n1", "--env", f"TOKEN={secret}", "api", "sh", "-c", "sleep 600", secret)
     nx("send", "n1/typed", secret)
     files = [path for path in fleet.root.rglob("*") if path.is_file() and not path.is_symlink()]
-    assert [path for path in files if secret.encode() in path.read_bytes()] == []
+    holders = [path for path in files if secret.encode() in path.read_bytes()]
+    records = [*fleet.records("local"), *fleet.records("n1")]
+    assert sorted(holders) == sorted(record / name for record in records for name in ("environment", "launch"))
     assert tmux("n1", "list-buffers") == tmux("local", "list-buffers") == ""

@@ -117,7 +117,7 @@ class ScrollbackReader(Reader):
             if found.first_row:
                 return None
             self.items.append(Gap("lines may be missing here: it has no record, and they have left its scrollback"))
-            return 0
+            places = [0]
         # Where lines repeat, the row decides. It no longer can once the history has been trimmed.
         at = min(places, key=lambda place: abs(rows[place] - self._anchor_row))
         if len(places) > 1 and found.trimmed and found.history < self._history:

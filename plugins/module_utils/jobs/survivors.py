@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..errors import NexusError
 
 SECONDS_AFTER_GRACE = 20
-_SURVIVOR = re.compile(r"^survivor ([^:]+):(\d+):.*:([^:]*)$", re.MULTILINE)
+_SURVIVOR = re.compile(r"^survivor ([^:]+):(\d+):.*:(\S*)$", re.MULTILINE)
 
 
 def survivors(said: str) -> dict[str, list[str]]:

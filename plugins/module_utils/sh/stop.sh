@@ -138,16 +138,17 @@ nx_find_ssh_masters() (
     pid=${pid%%:*}
     case $row in
       *:master:*) grep -qs '\[mux\]' "/proc/$pid/cmdline" && files="$files /proc/$pid/fd/*" ;;
-      *:program:*) others="$others /proc/$pid/fd/[01]" ;;
+      *:program:*) others="$others /proc/$pid/fd/*" ;;
     esac
   done
   [ -n "$files" ] && [ -n "$others" ] || exit 0
-  # A master writes to the stdin of its proxy, and reads its stdout.
+  # A master alone writes to the stdin of its proxy. A pipe that a client has lent it, the client holds too.
   # shellcheck disable=SC2012,SC2086
   { LC_ALL=C ls -ld $files | sed 's/^/master /'; LC_ALL=C ls -ld $others | sed 's/^/other /'; } 2>/dev/null | awk '
     { split($(NF - 2), path, "/") }
     $1 == "master" && !seen[path[3]]++ { print "-:" path[3] ":any:spared" }
     $NF !~ /^pipe:/ { next }
-    $1 == "master" { held[substr($2, 2, 1) $NF] = 1; next }
-    ((path[5] == 0 ? "-" : "r") $NF) in held && ++ends[path[3]] == 2 { print "-:" path[3] ":any:spared" }'
+    $2 ~ /^l-w/ { if ($1 == "master") of_master[$NF] = 1; else of_other[$NF] = 1 }
+    $1 == "other" && path[5] == 0 { input[path[3]] = $NF }
+    END { for (pid in input) if (input[pid] in of_master && !(input[pid] in of_other)) print "-:" pid ":any:spared" }'
 )

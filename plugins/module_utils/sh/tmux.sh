@@ -143,3 +143,10 @@ nx_retire_gone() (
   [ -z "$gone" ] || nx_retire "$jobs" "$how" $gone 2>/dev/null
   for id in $orphans; do [ ! -e "$jobs/listed/$id" ] || echo "listed $id"; done
 )
+
+# RECORD PANE: begins a record's output with what the pane holds.
+nx_seed_record() (
+  umask 077
+  held=$(nx_tmux capture-pane -p -J -S - -t "$2" | LC_ALL=C sed 's/ *$//; /^Pane is dead/d')
+  [ -z "$held" ] || { mkdir -p "$1" && printf '%s\n' "$held" >"$1/output.0"; }
+)

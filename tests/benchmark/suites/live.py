@@ -1,80 +1,110 @@
-"""How soon a line or an exit arrives, and what a stalled follower costs the job."""
+"""How soon a line or an exit arrives, what a follower costs the node, and what recording costs the job."""
 
 import contextlib
 import os
+import random
 import signal
 import statistics
-import subprocess
 import time
+from pathlib import Path
 
 from tests.benchmark.bench import Bench
 from tests.support.polling import eventually
 from tests.support.streams import Gate, Stream
 
+SILENCES = {"after activity": 0.5, "after long silence": 12}
+IDLE_SECONDS = 30
+
 
 def run(bench: Bench) -> None:
-    _lines(bench)
-    _waits(bench)
-    _stalls(bench)
+    for number, (title, silence) in enumerate(SILENCES.items()):
+        _latency(bench, title, silence, f"w{number}")
+    _recording(bench)
+    _idle(bench)
 
 
-def _lines(bench: Bench) -> None:
-    file = bench.fleet.root / "followed"
-    file.write_text("ready\n")
-    bench.nx("new", "n1/x", "echo ready; exec cat")
-    tty = bench.tmux.show("n1/x", "#{pane_tty}")
-    piped = {"env": bench.fleet.env, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    tail = subprocess.Popen(["ssh", "n1", f"tail -f {file} & read _; kill $!"], **piped)
-    follower = subprocess.Popen(["nx", "logs", "-f", "n1/x"], **piped)
-    samples = {tail: [], follower: []}
-    for reader in samples:
-        reader.stdout.readline()
-    for _ in range(10 * bench.rounds):
-        for reader, path in ((tail, file), (follower, tty)):
-            descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_NOCTTY)
-            started = time.perf_counter()
-            os.write(descriptor, b"a line\n")
-            reader.stdout.readline()
-            samples[reader].append(time.perf_counter() - started)
-            os.close(descriptor)
-    floor, ours = (statistics.median(times) * 1000 for times in samples.values())
-    print(f"\nFrom a line's printing to its arrival\n  {'ssh n1 tail -f':<32}{floor:8.2f} ms")
-    print(f"  {'nx logs -f':<32}{ours:8.2f} ms {ours / floor:6.2f}x")
-    follower.terminate()
-    for reader in samples:
-        reader.communicate()
-
-
-def _waits(bench: Bench) -> None:
-    print("\nFrom the event to the end of nx wait: median, slowest")
-    for number, condition in enumerate((["--exit"], ["--for", "done"])):
+def _latency(bench: Bench, title: str, silence: float, prefix: str) -> None:
+    print(f"\nFrom the event to its arrival, {title}: median, slowest")
+    jitter, rounds = random.Random(0), bench.rounds if silence < 5 else max(3, bench.rounds // 4)
+    for kind, words in enumerate((["logs", "-f"], ["wait", "--for", "done"], ["wait", "--exit"])):
         times = []
-        for round_ in range(bench.rounds):
-            name, gate = f"n1/w{number}-{round_}", Gate(bench.fleet.root / f"gate{number}-{round_}")
-            bench.nx("new", name, f"{gate}; echo done" + "; cat" * number)
-            waiting = bench.nx.start("wait", name, *condition)
-            time.sleep(1)  # the measurement begins with a waiter that has long been in place
-            gate.open()
-            started = time.perf_counter()
-            waiting.communicate()
-            times.append((time.perf_counter() - started) * 1000)
-        print(f"  {condition[0]:<32}{statistics.median(times):8.1f} ms {max(times):6.1f} ms")
+        for number in range(rounds):
+            name, gate = f"n1/{prefix}-{kind}-{number}", Gate(bench.fleet.root / f"{prefix}-{kind}-{number}")
+            bench.nx("new", name, f"echo ready; {gate}; echo done" + ("" if "--exit" in words else "; cat"))
+            with bench.nx.start(*words, name) as follower:
+                bench.fleet.await_follower("n1")
+                time.sleep(silence + jitter.uniform(0, 0.5))  # the event falls anywhere between two looks
+                gate.open()
+                started = time.perf_counter()
+                if "logs" in words:
+                    while follower.stdout.readline() != b"done\n":
+                        pass
+                else:
+                    follower.wait()
+                times.append((time.perf_counter() - started) * 1000)
+                follower.kill()
+            bench.nx("kill", name)
+            eventually(lambda: not any(line.startswith("sleep") for line in bench.fleet.processes("n1").values()))
+        print(f"  {' '.join(words[:2]):<32}{statistics.median(times):8.1f} ms {max(times):6.1f} ms", flush=True)
 
 
-def _stalls(bench: Bench) -> None:
+def _recording(bench: Bench) -> None:
     print("\nA job that prints 24 MB")
-    for number, how in enumerate(("alone", "followed", "its reader stalled", "its ssh frozen")):
-        name, gate = f"n1/s{number}", Gate(bench.fleet.root / f"stall{number}")
-        bench.nx("new", name, f"{gate}; seq -f %078g 300000")
-        with contextlib.ExitStack() as stack:
-            if number:
-                stack.enter_context(contextlib.closing(Stream(bench.nx, "logs", "-f", name, read=number != 2)))
-                eventually(lambda name=name: name[3:] in bench.tmux.clients("n1"))
-            if number == 3:  # the master is what carries the data
-                master = bench.ssh_master("n1")
-                os.kill(master, signal.SIGSTOP)
-                stack.callback(os.kill, master, signal.SIGKILL)
-            gate.open()
-            started = time.perf_counter()
-            eventually(lambda name=name: bench.tmux.show(name, "#{@nx_status}"), "0", timeout=120)
-            print(f"  {how:<32}{time.perf_counter() - started:8.1f} s")
+    ways = ("in plain tmux", "recorded", "followed", "its follower frozen", "its ssh frozen")
+    times: dict[str, list[float]] = {how: [] for how in ways}
+    for number in range(max(3, bench.rounds // 3)):
+        for how in ways:
+            times[how].append(_print_24_megabytes(bench, how, f"p{number}-{ways.index(how)}"))
+    for how, each in times.items():
+        median = statistics.median(each)
+        print(f"  {how:<32}{median:8.2f} s {median / statistics.median(times[ways[0]]):6.2f}x", flush=True)
+
+
+def _print_24_megabytes(bench: Bench, how: str, name: str) -> float:
+    start, end = Gate(bench.fleet.root / f"{name}-start"), bench.fleet.root / f"{name}-end"
+    os.mkfifo(end)
+    job = f"{start}; seq -f %078g 300000; echo >{end}"
+    if how == "in plain tmux":
+        settings = ["start-server", ";", "set", "-g", "history-limit", 100000, ";"]
+        bench.tmux("n1", *settings, "new-session", "-d", "-x", 200, "-y", 50, job, socket="plain")
+    else:
+        bench.nx("new", f"n1/{name}", job)
+    with contextlib.ExitStack() as stack:
+        if how not in ("in plain tmux", "recorded"):
+            follower = stack.enter_context(contextlib.closing(Stream(bench.nx, "logs", "-f", f"n1/{name}")))
+            bench.fleet.await_follower("n1")
+        frozen = {"its follower frozen": lambda: follower.process.pid, "its ssh frozen": lambda: bench.ssh_master("n1")}
+        if pid := how in frozen and frozen[how]():
+            os.kill(pid, signal.SIGSTOP)
+        start.open()
+        started = time.perf_counter()
+        end.read_text()
+        elapsed = time.perf_counter() - started
+        if pid:
+            os.kill(pid, signal.SIGCONT)
+        if how not in ("in plain tmux", "recorded") and (follower.finish() or len(follower.lines) != 300000):
+            raise SystemExit(f"{how}: the follower got {len(follower.lines)} lines")
+    bench.fleet.kill_tmux_servers()
+    return elapsed
+
+
+def _idle(bench: Bench) -> None:
+    bench.fleet.forget_jobs()
+    for number in range(200):
+        bench.nx("new", f"n1/i{number}", "echo ready; exec cat")
+    print("\nWhat an idle follower of 200 sessions costs the node")
+    for words in (["logs", "-f", "n1/*"], ["wait", "n1/*"], ["watch", "--on", "n1", "--for", "never"]):
+        with contextlib.closing(Stream(bench.nx, *words)):
+            time.sleep(14)  # until it has slowed down
+            before = _node_seconds(bench)
+            time.sleep(IDLE_SECONDS)
+            print(f"  {words[0]:<32}{(_node_seconds(bench) - before) / IDLE_SECONDS:8.1%} of a core", flush=True)
+
+
+def _node_seconds(bench: Bench) -> float:
+    """Of the tmux server and the channel, each with the children that have ended."""
+    ticks = 0
+    for pid in bench.fleet.processes("n1"):
+        with contextlib.suppress(OSError):
+            ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")

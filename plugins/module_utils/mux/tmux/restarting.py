@@ -101,7 +101,13 @@ def _respawn(spawner: Spawner, typist: Typist, pane: Pane, force: bool) -> list[
         plan = typable(PanePlan(pane.launch, known.get("commands", ())))
         has_pipe = row["pane_pipe"] == "1" and bool(pane.job or not pane.launch.log)
         commands = spawner.pane(
-            command, target, plan.launch, job=pane.job, first_line=RESTART_NOTICE, has_pipe=has_pipe
+            command,
+            target,
+            plan.launch,
+            job=pane.job,
+            first_line=RESTART_NOTICE,
+            has_pipe=has_pipe,
+            earlier_output=True,
         )
         commands += [f"set-option -pqu -t {target} pane-died[70]", *typist.enlist(target, plan)[1]]
         commands.append(note(PANE, target, PanePlan(**{**known, "typed": "", "unread": ""})))

@@ -40,10 +40,12 @@ class Spawner:
         first_line: str = "",
         remembered: Launch | None = None,
         has_pipe: bool = False,
+        earlier_output: bool = False,
     ) -> list[str]:
         """Complete a command that makes a pane, such as `split-window`; `target` must name that pane afterwards.
 
-        `job` is a record to go on with, and `remembered` what a restart runs, if that is not `launch`. Keep the
+        `job` is a record to go on with, and `remembered` what a restart runs, if that is not `launch`. With
+        `earlier_output`, a new record begins with what the pane holds. Keep the
         commands on one line: tmux then has the pipe and remain-on-exit before it can notice even an instant exit.
         """
         settings, remembered = self.server.settings, remembered or launch
@@ -52,8 +54,14 @@ class Spawner:
         # An agent prints only redraws.
         keeps_output = bool(remembered.command_line) and not (remembered.no_record or remembered.resume)
         keeps_output = keeps_output and bool(job or not has_pipe)
-        job = self._open(job, remembered, keeps_output, start) if remembered.command_line else ""
+        is_new = bool(remembered.command_line) and not job
+        job = (job or new_id()) if remembered.command_line else ""
         record = job and f"{self.directory}/{job}"
+        self.new_jobs += [job] if is_new else []
+        if is_new and keeps_output and earlier_output:
+            self.openings.append(f"{call('nx_seed_record', record)} {target} 2>/dev/null")
+        if job:
+            self._open(record, remembered, keeps_output, start)
         script = launcher.script(launch, self.server.remote)
         if first_line:
             script = f"printf '%s\\n' {quote(first_line)}\n{script}"
@@ -87,11 +95,7 @@ class Spawner:
         found = re.search(rf"^{self._mark} (.*)$", said, re.MULTILINE)
         return f"cannot write in {self.directory}: {found[1].rpartition(': ')[2]}" if found else ""
 
-    def _open(self, job: str, launch: Launch, keeps_output: bool, start: Start | None) -> str:
-        if not job:
-            job = new_id()
-            self.new_jobs.append(job)
-        record = f"{self.directory}/{job}"
+    def _open(self, record: str, launch: Launch, keeps_output: bool, start: Start | None) -> None:
         environment = json.dumps(launch.environment) if launch.environment else ""
         line = launch_line(launch, start.size if start else None)
         opening = call("nx_open_record", record, self.name, line, environment, keeps_output or "")
@@ -99,7 +103,6 @@ class Spawner:
             pipes = call("nx_open_pipes", record, LEASE_SECONDS, "err" if start.spool == "apart" else "")
             opening += f" && {{ {pipes} || ! {self.discarding}; }}"
         self.openings.append(f"nx_said=$(exec 2>&1; {opening}) || ! printf '%s\\n' \"{self._mark} $nx_said\"")
-        return job
 
 
 def resized(target: str, size: tuple[int, int]) -> list[str]:
