@@ -25,6 +25,7 @@ VANISHED = "vanished"
 LONGEST_SCRIPT = 4  # seconds
 PACE = ((2, 0.03), (10, 0.08), (math.inf, 0.45))  # after up to so many seconds of silence, the pause between looks
 MOST_BYTES = 8 << 20  # in one round trip
+LAST_WORDS_SECONDS = 0.3  # for the recorder of a killed job, which gets no end mark
 STATUS_SECONDS, RESTART_SECONDS = 7, 15  # for a dead pane to get its status, or its next run
 UNRECORDED = Gap("some output may be missing: the node could not record all of it")
 
@@ -202,6 +203,8 @@ class News(Generic[K]):
                 pane.settled or waited > STATUS_SECONDS
             ):
                 return []
+            if pane.stopping and waited < LAST_WORDS_SECONDS:
+                return []
             end = Ended(KILLED) if pane.stopping else Ended(EXITED, pane.exit_code)
             return [*_unrecorded(cursor, pane.unrecorded), end]
         record = state.records.get(cursor.job)
@@ -209,6 +212,8 @@ class News(Generic[K]):
             return [Ended(VANISHED)] if asked or not cursor.job else []
         if record.status == RUNNING:
             return [Ended(VANISHED)] if waited > STATUS_SECONDS else []
+        if record.killed and waited < LAST_WORDS_SECONDS:
+            return []
         # A server that is going down outlives its panes by a moment.
         if record.status == KILLED and not (record.killed or record.removed) and waited < 1:
             return []

@@ -117,7 +117,8 @@ class ScrollbackReader(Reader):
             if found.first_row:
                 return None
             self.items.append(Gap("lines may be missing here: it has no record, and they have left its scrollback"))
-            places = [0]
+            overlaps = (size for size in range(len(self._seen), 0, -1) if self._seen[-size:] == found.lines[:size])
+            return next(overlaps, 0)
         # Where lines repeat, the row decides. It no longer can once the history has been trimmed.
         at = min(places, key=lambda place: abs(rows[place] - self._anchor_row))
         if len(places) > 1 and found.trimmed and found.history < self._history:

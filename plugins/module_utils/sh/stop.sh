@@ -13,7 +13,8 @@ nx_stop() (
   sleep "$1" >/dev/null 2>&1 &
   timer=$! late='' tries=0 last_tries=120
   while nx_signal "$table" "$late" && [ "$last_tries" -gt 0 ]; do
-    if [ $((tries += 1)) -lt 10 ]; then sleep 0.003; else sleep 0.05; fi
+    # A look at thousands of processes takes the time that they need for ending.
+    if [ "${#table}" -gt 20000 ]; then sleep 0.5; elif [ $((tries += 1)) -lt 10 ]; then sleep 0.003; else sleep 0.05; fi
     kill -0 "$timer" 2>/dev/null || late=yes last_tries=$((last_tries - 1))
     table=$(nx_trace "$table")
   done
@@ -23,13 +24,14 @@ nx_stop() (
 
 # TABLE LATE: sends each process its signal. Fails if none is left.
 nx_signal() {
-  nx_left=1
+  # Supervisors are let go a few at a time, since each needs tmux for its last output.
+  nx_left=1 nx_room=400
   for nx_row in $1; do
     nx_pid=${nx_row#*:}
     nx_pid=${nx_pid%%:*}
     case $2$nx_row in
       *:spared:* | *:master:* | *:server:*) continue ;;
-      *:supervisor:USR1:*) kill -USR1 "$nx_pid" ;;
+      *:supervisor:USR1:*) [ $((nx_room -= 1)) -lt 0 ] || kill -USR1 "$nx_pid" ;;
       *:supervisor:*) ;;
       yes*) kill -KILL "$nx_pid" ;;
       *:TERM:*) kill -TERM "$nx_pid" && kill -CONT "$nx_pid" ;;

@@ -44,7 +44,8 @@ nx_finish() {
   trap - EXIT
   set +m
   nx_note_run "exited $nx_status $(date +%s)"
-  nx_stopping=$(nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_status "$nx_status" \; \
+  # The record is asked first, since a thousand clients at once would hold tmux up for many seconds.
+  nx_read_intent || nx_stopping=$(nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_status "$nx_status" \; \
     display-message -p -t "$TMUX_PANE" '#{@nx_stopping}')
   if [ -z "$nx_stopping" ]; then
     # After somebody's SIGTERM a wrapping shell dies at once, while its program may still be saving its state.
@@ -54,6 +55,8 @@ nx_finish() {
   else
     nx_await_release "${nx_stopping#* }"
     nx_log='' nx_reap=''
+    # Only the next run needs to know where this one's output ends. What tmux has passed on outlives the pane.
+    [ "${nx_stopping% *}" = restart ] || nx_mark=''
   fi
   # The stopper repeats its signal until we have left.
   trap '' USR1
@@ -61,6 +64,7 @@ nx_finish() {
   [ -z "$nx_spoolers" ] || wait $nx_spoolers
   [ "$nx_status" = 0 ] || nx_reap=''
   nx_patience=5
+  [ -z "$nx_stopping" ] || nx_patience=1
   [ -r /proc/self/stat ] || nx_patience=0.1
   if [ -n "$nx_mark" ] && nx_patience=0.1 && ! nx_await_mark "$nx_directory" "$nx_mark-$$"; then
     nx_note_run incomplete
@@ -68,6 +72,19 @@ nx_finish() {
   fi
   # Only exec closes the copy of the terminal that job control keeps. $nx_last_steps defines nx_leave.
   exec /bin/sh -c "$nx_last_steps" sh "$nx_status" "$nx_patience" "$nx_directory" "$nx_log" "$nx_reap"
+}
+
+# Sets $nx_stopping to `VERB SECONDS` if the record says that this run is being stopped, and fails otherwise.
+nx_read_intent() {
+  nx_stopping=
+  [ -r "$nx_directory/status" ] || return 1
+  while read -r nx_event nx_verb nx_seconds _; do
+    case $nx_event in
+      run) nx_stopping= ;;
+      killed) nx_stopping="$nx_verb $nx_seconds" ;;
+    esac
+  done <"$nx_directory/status"
+  [ -n "$nx_stopping" ]
 }
 
 # SECONDS: `kill` or `restart` is at work, and sends USR1 when all of the job's processes have ended.
@@ -81,11 +98,11 @@ nx_await_release() {
 nx_await_mark() (
   cd "$1" || exit 0
   printf '\033]7979;%s\007' "$2"
-  tries=0
-  while [ $((tries += 1)) -le 70 ]; do
+  # Few looks, or many jobs that end together would keep tmux itself from running.
+  for pause in 0.002 0.005 0.01 0.02 0.04 0.08 0.15 0.3 0.5 1 1 1 1; do
+    sleep "$pause"
     nx_find_segments output
     for offset in $nx_older $nx_newest; do tail -c 100000 "output.$offset"; done | LC_ALL=C grep -qF -e "$2" && exit
-    if [ "$tries" -lt 20 ]; then sleep 0.005; else sleep 0.1; fi
   done
   exit 1
 )

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import statistics
 import time
 from collections.abc import Callable
 
@@ -18,7 +19,8 @@ def run(bench: Bench) -> None:
         ("wait --for, a line of 1 MB", _long_line, 1_000_000),
         ("kill, 100 sessions", _kill, 100),
     ):
-        small, large = (_fresh(bench, measure, each) for each in (size, 10 * size))
+        rounds = [[_fresh(bench, measure, each) for each in (size, 10 * size)] for _ in range(3)]
+        small, large = map(statistics.median, zip(*rounds, strict=True))
         print(f"  {title:<32}{small:8.2f} s {large:8.2f} s {large / small:6.1f}x", flush=True)
 
 
@@ -27,6 +29,7 @@ def _fresh(bench: Bench, measure: Callable[[Bench, int], float], size: int) -> f
         return measure(bench, size)
     finally:
         bench.fleet.kill_tmux_servers()
+        eventually(lambda: not bench.fleet.processes("n1"), timeout=60)
         bench.fleet.forget_jobs()
 
 

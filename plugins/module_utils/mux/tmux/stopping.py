@@ -22,10 +22,8 @@ def stop(state: ServerState, panes: Sequence[Pane], selections: Iterable[Selecti
     strays = [record for each in selections for record in each.records if "command" in record.alive]
     if not (live or strays):
         return "nx_left="
-    marks = [
-        f"set-option -p -t {word(pane.id)} @nx_stopping '{verb} {math.ceil(grace) + SECONDS_AFTER_GRACE}'"
-        for pane in live
-    ]
+    limit = math.ceil(seconds(panes, grace))
+    marks = [f"set-option -p -t {word(pane.id)} @nx_stopping '{verb} {limit}'" for pane in live]
     if verb == "restart":
         marks += [line for pane in live for line in _keeping(pane)]
     server_pid = state.server.partition("-")[0]
@@ -35,7 +33,7 @@ def stop(state: ServerState, panes: Sequence[Pane], selections: Iterable[Selecti
     return "\n".join(
         [
             f"{on_running_server(marks)} >/dev/null 2>&1" if marks else "",
-            f"{call('nx_note_status', state.directory, 'killed', *jobs)} 2>/dev/null" if jobs else "",
+            f"{call('nx_note_status', state.directory, f'killed {verb} {limit}', *jobs)} 2>/dev/null" if jobs else "",
             f"nx_left=$(nx_stop {grace:f} {quote(' '.join(roots))}) || {{ printf '%s\\n' \"$nx_left\"; exit 1; }}",
         ]
     )
