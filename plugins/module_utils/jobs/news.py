@@ -14,7 +14,7 @@ from ..node import Node, succeeded
 from ..shell import Plan
 from .lines import LineAssembler
 from .record import Record
-from .record_reader import OutputReader, StreamReader
+from .record_reader import OutputReader, SpoolReader, StreamReader
 from .scrollback_reader import ScrollbackReader
 from .source import Ended, Gap, Item, Look, Reader, Source
 from .state import Pane, ServerState, job_of
@@ -24,6 +24,7 @@ K = TypeVar("K", bound=Hashable)
 VANISHED = "vanished"
 LONGEST_SCRIPT = 4  # seconds
 PACE = ((2, 0.03), (10, 0.08), (math.inf, 0.45))  # after up to so many seconds of silence, the pause between looks
+QUIET_SECONDS = 3
 MOST_BYTES = 8 << 20  # in one round trip
 LAST_WORDS_SECONDS = 0.3  # for the recorder of a killed job, which gets no end mark
 STATUS_SECONDS, RESTART_SECONDS = 7, 15  # for a dead pane to get its status, or its next run
@@ -137,8 +138,10 @@ class News(Generic[K]):
         pause = min(pause, seconds)
         seconds = min(seconds, LONGEST_SCRIPT, until - silence, 0 if undecided else 0.1 if unsettled else math.inf)
         count = max(1, int(seconds / (pause + 0.01)))
+        # After a silence, whatever a terminal prints moves its window's time of activity.
+        quiet = silence > QUIET_SECONDS and not any(isinstance(each, SpoolReader) for each in self._readers())
         before = self.look
-        self.look = node.run(self._source.look(self._files(), before.checksum, pause, count)) or before
+        self.look = node.run(self._source.look(self._files(), before.checksum, pause, count, quiet)) or before
         self._must_look = False
         if any(self.look.panes.get(each.pane) != before.panes.get(each.pane) for each in self.cursors.values()):
             self._active = time.monotonic()

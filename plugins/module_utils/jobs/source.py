@@ -46,8 +46,13 @@ class Source(Protocol):
     def state(self, jobs: Collection[str] = (), history: bool = False) -> Plan[ServerState]:
         """With the records of those `jobs` too, or with all."""
 
-    def look(self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1) -> Plan[Look | None]:
-        """At the panes and at these globs of records, up to `count` times. None if it stays as it was `seen`."""
+    def look(
+        self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1, quiet: bool = False
+    ) -> Plan[Look | None]:
+        """At the panes and at these globs of records, up to `count` times. None if it stays as it was `seen`.
+
+        `quiet` says that the files cannot change unless the panes do.
+        """
 
     def scrollback(self, server: str, pane: str, rows: int | None, color: bool) -> Plan[Scrollback]:
         """With so many rows of history, or with all."""

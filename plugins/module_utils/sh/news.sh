@@ -25,19 +25,22 @@ nx_print_state() {
   )
 }
 
-# RECORDS FORMAT "GLOB…" SEEN PAUSE COUNT: looks at the panes and at those files up to COUNT times, each after the
+# RECORDS FORMAT "GLOB…" SEEN PAUSE COUNT QUIET: looks at the panes and at those files up to COUNT times, each after the
 # pause. As soon as the checksum of that differs from SEEN, prints the checksum and what it saw.
+# With QUIET, the files cannot change unless the panes do.
 nx_look() (
   nx_locate_jobs "$1" "$nx_socket"
-  globs=$3 count=$6 before=-
+  globs=$3 count=$6 before=- panes=-
   cd "$nx_jobs" 2>/dev/null || globs=
   unset BLOCK_SIZE LS_BLOCK_SIZE QUOTING_STYLE CLICOLOR_FORCE
   while [ $((count -= 1)) -ge 0 ]; do
     [ "$5" = 0 ] || sleep "$5" || exit
     # The panes come first: once one has ended, its files are whole.
     nx_read_or_none list-panes -a -F "$2" || exit
+    [ -z "$7" ] || [ "$nx_answer" != "$panes" ] || continue
+    panes=$nx_answer
     # shellcheck disable=SC2086
-    now=$nx_answer${globs:+"
+    now=$panes${globs:+"
 $(LC_ALL=C exec ls -lnd $globs 2>/dev/null)"}
     [ "$now" != "$before" ] || continue
     before=$now

@@ -81,8 +81,10 @@ class _Source:
     def state(self, jobs: Collection[str] = (), history: bool = False) -> Plan[ServerState]:
         return state.read_state(self.server, jobs, history)
 
-    def look(self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1) -> Plan[Look | None]:
-        return state.look(self.server, files, seen, pause, count)
+    def look(
+        self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1, quiet: bool = False
+    ) -> Plan[Look | None]:
+        return state.look(self.server, files, seen, pause, count, quiet)
 
     def scrollback(self, server: str, pane: str, rows: int | None, color: bool) -> Plan[Scrollback]:
         return screen.scrollback(self.server, server, pane, rows, color)

@@ -64,7 +64,7 @@ def read_state(
     return server.plan(script, parse, seconds=20 if history else 0)
 
 
-def look(server: Server, files: Sequence[str], seen: str, pause: float, count: int) -> Plan[Look | None]:
+def look(server: Server, files: Sequence[str], seen: str, pause: float, count: int, quiet: bool) -> Plan[Look | None]:
     def parse(output: str) -> Look | None:
         if not output:
             return None
@@ -77,7 +77,8 @@ def look(server: Server, files: Sequence[str], seen: str, pause: float, count: i
             segments.setdefault((job, stream), []).append((int(offset), int(size)))
         return Look(output.partition("\n")[0], panes, {key: sorted(set(each)) for key, each in segments.items()})
 
-    arguments = call("", _LOOK, " ".join(dict.fromkeys(files)), seen, f"{pause:.3f}" if pause >= 0.001 else 0, count)
+    timing = f"{pause:.3f}" if pause >= 0.001 else 0, count, "quiet" if quiet else ""
+    arguments = call("", _LOOK, " ".join(dict.fromkeys(files)), seen, *timing)
     script = f"nx_look {quote_path(server.settings.records_dir)}{arguments}"
     return server.plan(script, parse, seconds=count * (pause + 0.05))
 
