@@ -111,11 +111,11 @@ def odd_node(fleet):
     """
     names = []
 
-    def start(**settings):
+    def start(max_startups="200", **settings):
         if settings.get("sh") and os.getuid():
             pytest.skip("another /bin/sh needs root")
         node = dataclasses.replace(Node(f"odd{next(serial)}"), **settings)
-        fleet.add(node)
+        fleet.add(node, max_startups=max_startups)
         names.append(node.name)
         fleet.configure(["local", *names])
         return node.name

@@ -2,7 +2,7 @@
 
 from ..module_utils.wiring import Options
 from ..plugin_utils.conf_template import ConfAction
-from ..plugin_utils.fan_out import Variable
+from ..plugin_utils.transport.ansible_internals import Variable
 
 
 class ActionModule(ConfAction):

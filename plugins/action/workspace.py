@@ -18,9 +18,9 @@ from ..module_utils.node import Node
 from ..module_utils.operations.converge import Converged
 from ..module_utils.wiring import Operation, Options, Result, failure
 from ..plugin_utils import files
-from ..plugin_utils.fan_out import Variable
-from ..plugin_utils.fleet_file import IMPLICIT_GROUP
+from ..plugin_utils.fleet_file import IMPLICIT_GROUP, names_local, pattern_terms
 from ..plugin_utils.node_action import NodeAction
+from ..plugin_utils.transport.ansible_internals import Variable
 from ..plugin_utils.workspaces import applying, keeping, snapshot, sources, workspace
 from ..plugin_utils.workspaces.restoring import Restoring
 
@@ -73,18 +73,17 @@ class ActionModule(NodeAction):
         def ask(node: Node, _options: Options, _check: bool) -> Result:
             return {"fates": node.run(fates.read(node.name, node.settings))}
 
-        answers = self.on_hosts(hosts, ask, lambda _host, variable: self.with_settings(options, variable), task_vars)
+        answers = self.on_hosts(hosts, ask, lambda host: self.with_settings(options, host.variable), task_vars)
         return {host: answer["fates"] for host, answer in answers.items() if "fates" in answer}
 
     def _hosts(self, pattern: str, task_vars: dict[str, Any]) -> list[str]:
         """`all` and the like leave this machine out, unless the configuration or the pattern names it."""
         lookup = lookup_loader.get("ansible.builtin.inventory_hostnames", loader=self._loader, templar=self._templar)
-        groups, terms = task_vars["groups"], set(re.split(r"[\s,:&]+", pattern))
+        groups, terms = task_vars["groups"], pattern_terms(pattern)
         for term in filter(re.compile(r"\w[\w.@-]*").fullmatch, terms):
             if term not in groups and term not in groups["all"] and "[" not in pattern and "~" not in pattern:
                 raise Invalid(f"No node or group matches '{term}'. See `nx nodes ls`, or add it with `nx nodes add`.")
-        named = terms.union(*(groups.get(term, ()) for term in terms - {"all", "ungrouped"}))
-        spared = set(groups.get(IMPLICIT_GROUP, ())) - named
+        spared = () if names_local(pattern, groups) else groups.get(IMPLICIT_GROUP, ())
         found = [str(host) for host in lookup.run([pattern], variables=task_vars) if host not in spared]
         if not found:
             raise Invalid(f"No node matches '{pattern}'. See `nx nodes ls`.")
@@ -97,7 +96,7 @@ def _content(options: Options, task_vars: dict[str, Any], max_bytes: int) -> tup
         path = sources.path_of(options["src"])
         return files.read_text(path, max_bytes), str(path)
     if options["content"]:
-        return sources.plain(options["content"], "content"), "content"
+        return sources.plain(options["content"], "content"), options["label"] or "content"
     if value := sources.untemplated(task_vars, options["variable"]):
         return value, options["label"] or options["variable"]
     raise Invalid(f"No {options['kind']} was given. Name its file, or set {options['variable'] or 'content'}.")

@@ -33,13 +33,13 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.inventory.helpers import sort_groups
-from ansible.inventory.manager import InventoryManager
 from ansible.plugins.inventory import BaseInventoryPlugin
 from ansible.vars.plugins import get_vars_from_inventory_sources
 
 from ..module_utils.errors import Invalid
 from ..plugin_utils import fleet_file
 from ..plugin_utils.fleet_file import IMPLICIT_GROUP, LOCAL, FleetFile
+from ..plugin_utils.transport.ansible_internals import manager_of
 
 BAD_INVENTORY = 5  # ansible-playbook's status for bad options
 
@@ -79,8 +79,7 @@ class InventoryModule(BaseInventoryPlugin):
     def _add_inventories(self, sources: list[str]) -> None:
         if not sources:
             return
-        manager = InventoryManager(self.loader, parse=False)
-        manager._inventory = self.inventory
+        manager = manager_of(self.inventory, self.loader)
         for source in sources:
             if not manager.parse_source(source, cache=True):
                 raise Invalid(f"Ansible cannot read the inventory {source}.")

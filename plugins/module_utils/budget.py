@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import TypeVar
 
 from .errors import Stalled
@@ -52,7 +53,7 @@ def budgeted(plan: Plan[T], source: str) -> Plan[T]:
             raise out_of_time(source, seconds, plan.changes)
         return plan.parse(reply)
 
-    return Plan(script, parse, DEFINE_WITHIN, plan.changes, seconds + 1, budgeted=True)
+    return replace(plan, script=script, parse=parse, setup=DEFINE_WITHIN, seconds=seconds + 1, budgeted=True)
 
 
 def out_of_time(source: str, seconds: int, changes: bool = False) -> Stalled:

@@ -39,6 +39,10 @@ class Unreachable(NexusError):
     kind = "unreachable"
 
 
+class LoginRefused(Unreachable):
+    """Trying again does not help, and sshd shuts out an address that keeps trying."""
+
+
 class ReplyLost(Unreachable):
     """The script may have run, but its answer did not arrive."""
 

@@ -43,6 +43,7 @@ class Node:
     name: str
     shell: Shell
     settings: Settings
+    exports: str = ""  # shell that sets the task's `environment`
 
     def path(self, given: str, remote_start: str = "~") -> str:
         """A relative path starts at the current directory on this machine, and at `remote_start` on any other."""
@@ -58,13 +59,16 @@ class Node:
             return []
         mark = token()
         seconds = SECONDS_PER_TRIP + sum(plan.seconds or SECONDS_PER_PLAN for plan in plans)
+        changes, fresh_login = any(plan.changes for plan in plans), any(plan.fresh_login for plan in plans)
         try:
-            replies = split_replies(self.shell.run(compose(plans, mark), seconds), mark, len(plans))
+            script = self.exports + compose(plans, mark)
+            output = self.shell.run(script, seconds, changes=changes, fresh_login=fresh_login)
+            replies = split_replies(output, mark, len(plans))
         except ReplyLost as lost:
             reason = str(lost)
             if isinstance(lost, Stalled):
                 reason += ": its session server may be stopped, or older than the program that is installed now"
-            if any(plan.changes for plan in plans):
+            if changes:
                 reason += "; outcome unknown, so look before you repeat it"
             raise type(lost)(reason) from None
         results: list[T | NexusError] = []

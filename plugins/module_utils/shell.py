@@ -24,8 +24,11 @@ class Output:
 
 
 class Shell(Protocol):
-    def run(self, script: str, seconds: float) -> Output:
-        """Feed the script to `sh` on the node. Raises Unreachable, also when the time is up."""
+    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> Output:
+        """Feed the script to `sh` on the node. Raises Unreachable, also when the time is up.
+
+        One that `changes` something is never sent twice.
+        """
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Plan(Generic[T]):
     changes: bool = False
     seconds: float = 0  # how long it may take, if that is more than a moment
     budgeted: bool = False  # the script itself gives up when its time is over
+    fresh_login: bool = False  # it starts a server, which keeps the environment of its login for good
 
 
 def check_text(text: str, what: str = "The text") -> str:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ansible.module_utils.basic import AnsibleModule
 
 from . import shell_library
-from .errors import Invalid, NexusError, Stalled, Unreachable
+from .errors import Invalid, LoginRefused, NexusError, Stalled, Unreachable
 from .model import Target
 from .node import Node, Settings
 from .operations.outcome import Outcome
@@ -90,13 +90,14 @@ def unanswered(failed: Mapping[str, NexusError]) -> list[Result]:
 
 def failure(error: NexusError) -> Result:
     state = "unreachable" if isinstance(error, Unreachable) else "failed"
-    return {"changed": False, state: True, "error": error.kind, "msg": str(error)}
+    refusal = {"login_refused": True} if isinstance(error, LoginRefused) else {}
+    return {"changed": False, state: True, "error": error.kind, "msg": str(error), **refusal}
 
 
 class _OwnShell:
     """For a module that runs on the node itself."""
 
-    def run(self, script: str, seconds: float) -> Output:
+    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> Output:
         try:
             done = subprocess.run(["/bin/sh"], input=script.encode(), capture_output=True, timeout=seconds, check=False)
         except subprocess.TimeoutExpired:

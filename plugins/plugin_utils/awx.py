@@ -4,7 +4,7 @@ import os
 
 from ..module_utils.errors import Invalid
 from ..module_utils.wiring import Options
-from .fan_out import Variable
+from .transport.ansible_internals import Variable
 
 _STARTS_SESSIONS = ("session", "workspace")
 

@@ -12,9 +12,9 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ..module_utils.errors import Invalid
 from ..module_utils.mux.tmux.text import word
 from ..module_utils.wiring import Options
-from .fan_out import Variable
 from .files import fingerprint
 from .node_action import NodeAction
+from .transport.ansible_internals import Variable
 
 _FILES = [
     Path(__file__).parents[2] / "roles/tmux_conf" / name

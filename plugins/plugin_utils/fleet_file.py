@@ -6,7 +6,7 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -82,6 +82,16 @@ def parse(text: str, path: Path) -> FleetFile:
         raise Invalid(f"{path}: {error}") from None
     except RecursionError:
         raise Invalid(f"{path}: its values are nested too deeply.") from None
+
+
+def pattern_terms(pattern: str) -> list[str]:
+    return re.split(r"[\s,:&]+", pattern)
+
+
+def names_local(pattern: str, groups: Mapping[str, Collection[str]]) -> bool:
+    """What starts or changes something reaches an unnamed `local` only by its name, or by a group that lists it."""
+    terms = set(pattern_terms(pattern)) - {"all", "ungrouped"}
+    return LOCAL in terms or any(LOCAL in groups.get(term, ()) for term in terms)
 
 
 def check_node_name(name: str) -> str:

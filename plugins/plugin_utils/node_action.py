@@ -3,9 +3,11 @@
 import functools
 import importlib
 import json
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
 
+from ansible.errors import AnsibleError
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
@@ -13,58 +15,83 @@ from ansible.plugins.action import ActionBase
 from ..module_utils import shell_library
 from ..module_utils.errors import Invalid, NexusError
 from ..module_utils.node import Node
+from ..module_utils.shell import quote
 from ..module_utils.wiring import NODE_OPTIONS, SHELL_LIBRARY, Operation, Options, Result, failure, settings
-from . import children
 from .awx import refuse_doomed_session
-from .connection_shell import ConnectionShell
-from .fan_out import Variable, fan_out, lookup
+from .fleet_file import IMPLICIT_GROUP, LOCAL
+from .request import REQUEST, Request
+from .transport import children
+from .transport.ansible_internals import Host, Hosts, Variable, literal_arguments, lookup
+from .transport.fan_out import Job, fan_out
+from .transport.route import Route, Timeouts
 
 DEFAULT_THREADS = 16
-OptionsFor = Callable[[str, Variable], Options | None]
+OptionsFor = Callable[[Host], Options | None]
 
 
 class NodeAction(ActionBase):
     _supports_async = True
     _supports_check_mode = True
 
+    _request: Request | None = None  # if nx runs the play
+
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
         task_vars = task_vars or {}
-        variable = lookup(task_vars, self._templar)
-        host = str(task_vars["inventory_hostname"])
-        module = importlib.import_module(f"..modules.{self._module_name}", __package__)
-        validation = ArgumentSpecValidator(module.ARGUMENT_SPEC).validate(self._task.args)
-        if validation.error_messages:
-            return failure(Invalid(validation.errors.msg))
+        self._request = Request.parse(task_vars[REQUEST]) if REQUEST in task_vars else None
         try:
-            operation = self.operation(module)
-            options = self.task_options(validation.validated_parameters, task_vars)
-            if self._task.async_val:
-                return self._run_on_node(self._options_for(host, options, variable), task_vars)
+            return self._serve(task_vars)
         except NexusError as error:
             return failure(error)
+        except Exception as error:
+            if not self._request:
+                raise
+            # nx must be able to tell this from a failure of Ansible's before the action began.
+            message = f"Internal error ({error!r}). The outcome is unknown, so look before you repeat it."
+            return {**failure(NexusError(message)), "crashed": True}
 
-        def options_for(name: str, of_host: Variable) -> Options | None:
-            return self._options_for(name, options, of_host)
+    def _serve(self, task_vars: dict[str, Any]) -> Result:
+        module = importlib.import_module(f"..modules.{self._module_name}", __package__)
+        operation, request = self.operation(module), self._request
+        arguments = {**literal_arguments(self._task), **request.arguments} if request else self._task.args
+        shared = self._checked(module, arguments, task_vars)
 
-        if not self.fans_out(task_vars):
-            children.restore_caller_environment()
-            with children.supervised():
-                return self._prepare(operation, options_for, host, self._connection, variable)()
-        nodes = self.on_hosts(list(map(str, task_vars["ansible_play_batch"])), operation, options_for, task_vars)
-        # As JSON, because Ansible walks over each value of a result several times.
-        return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
+        def options_for(host: Host) -> Options | None:
+            own = shared if request or host.task.args == arguments else self._checked(module, host.task.args, task_vars)
+            return self._options_for(host.name, own, host.variable)
+
+        if self.fans_out(task_vars):
+            nodes = self.on_hosts(list(map(str, task_vars["ansible_play_batch"])), operation, options_for, task_vars)
+            # As JSON, because Ansible walks over each value of a result several times.
+            return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
+        variable = self._with_defaults(lookup(task_vars, self._templar))
+        host = Host(str(task_vars["inventory_hostname"]), self._connection, variable, self._task)
+        if self._task.async_val:
+            return self._run_on_node(options_for(host), task_vars)
+        with children.for_one_task():
+            return self._job(operation, options_for(host), host)()
 
     def fans_out(self, task_vars: dict[str, Any]) -> bool:
         return bool(self._task.run_once and boolean(lookup(task_vars, self._templar)("nexus_fan_out") or False))
 
     def on_hosts(
-        self, hosts: list[str], operation: Operation, options_for: OptionsFor, task_vars: dict[str, Any]
+        self, names: list[str], operation: Operation, options_for: OptionsFor, task_vars: dict[str, Any]
     ) -> dict[str, Result]:
         """From this one worker, each through its own connection."""
-        threads = int(lookup(task_vars, self._templar)("nexus_max_concurrent") or DEFAULT_THREADS)
-        children.restore_caller_environment()
-        with children.supervised():
-            return fan_out(self, hosts, functools.partial(self._prepare, operation, options_for), threads)
+        threads = self._with_defaults(lookup(task_vars, self._templar))("nexus_max_concurrent") or DEFAULT_THREADS
+        hosts = Hosts(self, names, own_tasks=not self._request)
+
+        def jobs() -> Iterator[tuple[str, Job]]:
+            for name in filter(hosts.__contains__, names):
+                try:
+                    host = hosts[name]
+                    host = Host(name, host.connection, self._with_defaults(host.variable), host.task)
+                    job = self._job(operation, options_for(host), host)
+                except (AnsibleError, NexusError) as error:
+                    job = functools.partial(failure, error if isinstance(error, NexusError) else Invalid(str(error)))
+                yield name, job
+
+        with children.for_one_task():
+            return fan_out(jobs(), len(names), int(threads))
 
     def with_settings(self, options: Options, variable: Variable) -> dict[str, Any]:
         return {**options, **_node_settings(options, variable)}
@@ -85,6 +112,17 @@ class NodeAction(ActionBase):
         """For a subclass: the options for one host, from its variables. None leaves the host alone."""
         return options
 
+    def _checked(self, module: Any, arguments: Options, task_vars: dict[str, Any]) -> Options:
+        validation = ArgumentSpecValidator(module.ARGUMENT_SPEC).validate(arguments)
+        if validation.error_messages:
+            raise Invalid(validation.errors.msg)
+        return self.task_options(validation.validated_parameters, task_vars)
+
+    def _with_defaults(self, variable: Variable) -> Variable:
+        """The settings of fleet.toml hold with any inventory, unless that has its own."""
+        defaults = self._request.defaults if self._request else {}
+        return lambda name: defaults.get(name) if (value := variable(name)) is None else value
+
     def _options_for(self, host: str, options: Options, variable: Variable) -> Options | None:
         """With the host's own settings and targets. None if all the targets are on other hosts."""
         own = self.with_settings(options, variable)
@@ -92,36 +130,33 @@ class NodeAction(ActionBase):
             own["targets"] = [target for target in options["targets"] if target["node"] in ("", host)]
             if not own["targets"]:
                 return None
+        if self._request and self._module_name == "session" and options["state"] == "present":
+            own.update(self._request.launch_defaults(variable))
         return self.host_options(host, own, variable)
 
-    def _prepare(
-        self, operation: Operation, options_for: OptionsFor, name: str, connection: Any, variable: Variable
-    ) -> Callable[[], Result]:
-        try:
-            return self._job(operation, options_for(name, variable), name, connection, variable)
-        except NexusError as error:
-            return functools.partial(failure, error)
-
-    def _job(
-        self, operation: Operation, options: Options | None, name: str, connection: Any, variable: Variable
-    ) -> Callable[[], Result]:
+    def _job(self, operation: Operation, options: Options | None, host: Host) -> Job:
         if options is None:
             return _nothing_here
-        if connection.transport == "local":
+        request, variable, check = self._request, host.variable, bool(self._task.check_mode)
+        if host.connection.transport == "local":
             refuse_doomed_session(self._module_name, options, variable)
-        timeout = variable("nexus_connect_timeout")
-        if timeout and connection.transport == "ssh" and not variable("ansible_ssh_timeout"):
-            connection.set_option("timeout", int(variable("ansible_timeout") or timeout))
-        shell = ConnectionShell(name, connection)
-        node = Node(name, shell, settings(options, shell.remote))
-        with_reach, check = boolean(variable("nexus_reach") or False), bool(self._task.check_mode)
+        timeouts = Timeouts(
+            _seconds(variable("ansible_ssh_timeout") or variable("ansible_timeout")),
+            _seconds(variable("nexus_connect_timeout")),
+            named=bool(request and request.names(host.name)),
+        )
+        route = Route(host.name, host.connection, timeouts, use_channels=request is not None)
+        node = Node(host.name, route, settings(options, route.remote), _exports(host.task.environment))
+        marks = (
+            {"unnamed": True} if request and host.name == LOCAL and IMPLICIT_GROUP in variable("group_names") else {}
+        )
 
         def serve() -> Result:
             try:
                 result = operation(node, options, check)
-                if with_reach:
-                    result.update(reach=vars(shell.reach()), settings=vars(node.settings))
-                return result
+                if request and request.reach:
+                    result.update(reach=vars(route.reach), settings=vars(node.settings))
+                return {**result, **marks}
             except NexusError as error:
                 return failure(error)
             except OSError as error:
@@ -153,6 +188,24 @@ def _node_settings(options: Options, variable: Variable) -> Options:
     if validation.error_messages:
         raise Invalid(validation.errors.msg)
     return dict(validation.validated_parameters)
+
+
+def _seconds(value: Any) -> int:
+    try:
+        return math.ceil(float(value or 0))
+    except (ValueError, TypeError, OverflowError):
+        raise Invalid(f"A timeout must be a number of seconds, not {value!r}.") from None
+
+
+def _exports(environment: Any) -> str:
+    """For the `environment` keyword, whose later dictionaries win."""
+    lines = []
+    for variables in [environment] if isinstance(environment, Mapping) else environment or ():
+        for name, value in (variables or {}).items():
+            if not (str(name).isidentifier() and str(name).isascii()):
+                raise Invalid(f"'{name}' cannot be the name of an environment variable.")
+            lines.append(f"export {name}={quote(str(value))}\n")
+    return "".join(lines)
 
 
 def _nothing_here() -> Result:

@@ -45,11 +45,11 @@ def nx() -> None:
     """
 
 
-def run(argv: list[str], engine: Engine | None = None, terminal: Terminal | None = None) -> int:
+def run(argv: list[str], engine: Engine | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _dispatch(argv, Fleet(engine, terminal or Terminal()))
+        status = _dispatch(argv, Fleet(engine, Terminal()))
         sys.stdout.flush()
         sys.stderr.flush()
         return status

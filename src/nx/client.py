@@ -1,25 +1,27 @@
-"""The entry point. Imports would cost a short command more than its play, so it runs in the warm controller."""
+"""The entry point. Imports would cost a short command more than its play, so it runs in the controller."""
 
-import _signal  # type: ignore[import-not-found]
+import _socket
 import os
 import sys
 
-from nx.engine import wire
+from nx.engine import services, wire
 
-SHORT_COMMANDS = {"list", "l", "ls", "new", "attach", "a", "peek", "logs", "send", "kill", "gc"}
-SHORT_COMMANDS |= {"grep", "restart", "agents", "prompt", "nodes", "snapshot", "apply"}
+IN_CONTROLLER = {"list", "l", "ls", "new", "attach", "a", "peek", "logs", "send", "kill", "gc", "grep", "restart"}
+IN_CONTROLLER |= {"agents", "prompt", "nodes", "snapshot", "apply", "restore", "wait", "run"}
+OWN_FILES = ("/dev/fd/", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/proc/self/")
 
 
-def main() -> None:
+def main(use_controller: bool = True) -> None:
     argv = sys.argv[1:]
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed, so the next file to be opened would take its place
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    # A wrong guess costs only time: the controller hands back what it cannot run, and anything can run here.
-    short = not SHORT_COMMANDS.isdisjoint(argv) and argv[-1] not in ("--help", "-h")
+            os.set_inheritable(getattr(sys, name).fileno(), True)
     try:
-        status = _in_controller(argv) if short and wire.warm_allowed() else None
+        status = _in_controller(argv) if use_controller and _suits_controller(argv) else None
         if status is None:
+            if sys.flags.no_site:  # ./nx starts Python without its packages
+                os.execv(sys.executable, [sys.executable, "-P", "-m", "nx", *argv])
             from nx import cli
 
             status = cli.run(argv)
@@ -28,35 +30,46 @@ def main() -> None:
     os._exit(status)  # all is flushed, and tearing the interpreter down would delay a `wait` by 30 ms
 
 
+def _suits_controller(argv: list[str]) -> bool:
+    """A wrong guess costs only time: the controller hands back what it cannot run, and anything can run here."""
+    known = not IN_CONTROLLER.isdisjoint(argv) and argv[-1] not in ("--help", "-h")
+    wanted = known or "_NX_COMPLETE" in os.environ
+    return wanted and wire.warm_allowed() and not any(word.startswith(OWN_FILES) for word in argv)
+
+
 def _in_controller(argv: list[str]) -> int | None:
     """The command's exit status, or None if it has not run."""
     try:
-        link, worker = wire.submit({"argv": argv}, (0, 1, 2))
+        link, worker = wire.submit({"argv": argv})
     except OSError:
         return None
-    _signal.signal(_signal.SIGINT, lambda *_: _interrupt(worker))
     try:
-        while True:
-            match link.receive():
-                case ["exit", int(status)]:
-                    return status
-                case ["hand back"]:
-                    return None
-                case ["call", name, arguments]:
-                    from nx import terminal
-
-                    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
-                    link.send(terminal.SERVICES[name](*arguments))
-                    _signal.signal(_signal.SIGINT, lambda *_: _interrupt(worker))
+        try:
+            how, value = services.attend(link, worker)
+        except KeyboardInterrupt:
+            return _interrupt(link, worker)
+        if how == "replace":
+            _replace(value)
+        return value if how == "exit" else 1 if how == "replace" else None
     except OSError:
         os.write(2, f"Error: {wire.ENDED_EARLY}\n".encode())
         return 1
     finally:
-        _signal.signal(_signal.SIGINT, _signal.default_int_handler)
         link.close()
 
 
-def _interrupt(worker: int) -> None:
+def _interrupt(link: wire.Wire, worker: int) -> int:
     """Let the command end in order. A second Ctrl-C does not wait for that."""
-    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
-    os.kill(worker, _signal.SIGINT)
+    try:
+        link.socket.shutdown(_socket.SHUT_WR)
+        how, value = services.attend(link, worker)
+    except (OSError, ValueError, EOFError, TypeError):  # it may have cut a message short
+        return 130
+    return int(value) if how == "exit" else 130
+
+
+def _replace(argv: list[str]) -> None:
+    try:
+        services.replace(argv)
+    except OSError as error:
+        os.write(2, f"Error: {argv[0]} cannot be run: {error.strerror}.\n".encode())

@@ -1,19 +1,27 @@
 """The fleet as a command sees it: its configuration, and running a playbook on it."""
 
-import json
+import contextlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
 from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
-from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import IMPLICIT_GROUP, LOCAL, FleetFile
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import (
+    IMPLICIT_GROUP,
+    FleetFile,
+    names_local,
+    pattern_terms,
+)
+from ansible_collections.nexus.fleet.plugins.plugin_utils.request import REQUEST, Request
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport import ansible_version
 from nx.engine import environment, warm, wire
+from nx.engine.answers import answers_of_each, answers_of_fan_out
 from nx.engine.play import Listener, NoSuchHost, Play, Result, TaskEvent
 from nx.terminal import Terminal
 
@@ -58,32 +66,49 @@ class Fleet:
 
     def nodes_to_change(self, pattern: str) -> list[str]:
         """A pattern that starts or changes something leaves `local` out, unless it or the configuration names it."""
-        terms = set(re.split(r"[\s,:&]+", pattern))
-        named = LOCAL in terms or any(LOCAL in self.config.groups.get(term, ()) for term in terms)
+        named = names_local(pattern, self.config.groups)
         return [pattern] if named or not self.is_configured else [pattern, f"!{IMPLICIT_GROUP}"]
 
-    def ask(self, playbook: str, on: Sequence[str], *, check: bool = False, **variables: Any) -> Answers:
-        """Run a one-task playbook on the nodes that the patterns match, all from one worker."""
-        events: list[TaskEvent] = []
-        for pattern in on:
-            check_pattern(pattern)
-        self.play(playbook, events.append, check=check, on=list(on), fan_out=True, **variables)
-        for event in events:
-            if "error" in event.result:
-                raise from_kind(event.result["error"], event.result["msg"])
-            if "nodes" not in event.result:
-                raise NexusError(f"Ansible failed on {event.host}: {event.result.get('msg')}")
-        answers: Answers = json.loads(events[-1].result["nodes"]) if events else {}
+    def ask(
+        self,
+        playbook: str,
+        on: Sequence[str],
+        *,
+        check: bool = False,
+        patient: bool = False,
+        reach: bool = False,
+        **arguments: Any,
+    ) -> Answers:
+        """Run a one-task playbook on the nodes that the patterns match, with these arguments for its module.
+
+        A node that a pattern spells out gets a full, fresh attempt to connect. With `patient`, each does.
+        """
+        named = None if patient else [term for pattern in on for term in pattern_terms(check_pattern(pattern))]
+        given = {name: value for name, value in arguments.items() if value is not None}
+        variables = {
+            REQUEST: Request(given, self.config.variables, named, reach).as_text(),
+            "nexus_fan_out": ansible_version.IS_KNOWN,
+            "nexus_show_secrets": bool(given.get("secrets")),
+        }
+
+        def play(left_out: Collection[str]) -> list[TaskEvent]:
+            events: list[TaskEvent] = []
+            patterns = [*map(check_pattern, on), *(f"!{host}" for host in left_out)]
+            self._run(
+                Play(playbook, self.inventory, {**variables, "nexus_on": patterns}, check, self.limit), events.append
+            )
+            return events
+
+        answers = answers_of_fan_out(play) if ansible_version.IS_KNOWN else answers_of_each(play(()))
         if not answers:
             raise NoSuchHost(",".join(pattern for pattern in on if pattern != f"!{IMPLICIT_GROUP}"))
         return answers
 
-    def ask_named(self, playbook: str, nodes: Sequence[str], *, check: bool = False, **variables: Any) -> Answers:
-        """As `ask`, of nodes that the user named. They get more time to connect."""
-        seconds = max(NAMED_NODE_SECONDS, self.config.variables["nexus_connect_timeout"])
+    def ask_named(self, playbook: str, nodes: Sequence[str], **arguments: Any) -> Answers:
+        """As `ask`, of nodes that the user named."""
         wanted = list(dict.fromkeys(nodes))
         try:
-            answers = self.ask(playbook, wanted, check=check, connect_timeout=seconds, **variables)
+            answers = self.ask(playbook, wanted, patient=True, **arguments)
         except NoSuchHost as error:
             raise _outside_the_fleet(error.pattern) from None
         for node in wanted:
@@ -92,23 +117,21 @@ class Fleet:
                 raise Invalid(group) if set(answers) - set(wanted) else _outside_the_fleet(node)
         return {node: answers[node] for node in wanted}
 
-    def play(
-        self, playbook: str, listener: Listener, *, check: bool = False, live: bool = False, **variables: Any
-    ) -> None:
-        """Run any playbook; each variable gets the prefix `nexus_`. A `live` one reports each task as it ends,
-        and so needs a command that has called `terminal.stay_in_client`.
-        """
-        given = {f"nexus_{name}": value for name, value in variables.items() if value is not None}
-        play = Play(playbook, self.inventory, {**self.config.variables, **given}, check, self.limit)
+    def play_live(self, playbook: str, nodes: Sequence[str], listener: Listener) -> None:
+        """Run any playbook, and report each task as it ends. The command must have called `stay_in_client`."""
+        seconds = max(NAMED_NODE_SECONDS, self.config.variables["nexus_connect_timeout"])
+        variables = {**self.config.variables, "nexus_on": list(nodes), "nexus_connect_timeout": seconds}
+        self._run(Play(playbook, self.inventory, variables, limit=self.limit), listener, may_be_warm=False)
+
+    def _run(self, play: Play, listener: Listener, may_be_warm: bool = True) -> None:
         if self._engine:
             return self._engine(play, listener)
         for prompt in self._prompts:
             self.ask_password(prompt)
-        if self.config.keep_warm and wire.warm_allowed() and not (live or self.verbosity or self.passwords):
-            try:
+        is_allowed = self.config.keep_warm and wire.warm_allowed() and ansible_version.IS_KNOWN
+        if may_be_warm and is_allowed and not (self.verbosity or self.passwords):
+            with contextlib.suppress(warm.Unavailable):
                 return warm.run(play, listener)
-            except warm.Unavailable:
-                pass
         from nx.engine import runner
 
         return runner.run(play, listener, self.passwords, self.verbosity)

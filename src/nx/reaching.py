@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Settings
-from ansible_collections.nexus.fleet.plugins.plugin_utils.reach import Reach
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.reach import Reach
 from nx.engine.play import Result
 
 

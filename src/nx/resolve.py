@@ -15,6 +15,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
     Unreachable,
 )
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
 from nx import output, picker
 from nx.address import Address, is_glob
 from nx.fleet import Fleet
@@ -57,6 +58,8 @@ def resolve(
     resolved = Resolved(listing=listing)
     for address in wanted:
         exact, by_glob = _matches(listing, address, with_records)
+        if changing and not (exact or address.node or on):
+            by_glob = without_unnamed_local(by_glob, listing)
         found = listing.distinct(exact or by_glob)
         unknown = [node for node in listing.unknown if _on_node(address, node)]
         gaps = _gaps(listing, address, listing.unknown_gaps)
@@ -88,6 +91,14 @@ def resolve_to_change(fleet: Fleet, words: Sequence[str], on: str | None, verb: 
         if not fleet.terminal.confirm(f"{verb} {sessions}?"):
             raise NexusError("Cancelled.")
     return resolved
+
+
+def without_unnamed_local(addresses: Sequence[Address], listing: Listing) -> list[Address]:
+    """For a glob or a `gc` that names no node, which is as if it named `all`."""
+    spared = [address for address in addresses if listing.answers[address.node].get("unnamed")]
+    if spared:
+        output.note(f"Left {output.count(len(spared), 'session')} on this machine alone. To reach it: --on {LOCAL}")
+    return [address for address in addresses if address not in spared]
 
 
 def not_found(address: Address, listing: Listing) -> NexusError:

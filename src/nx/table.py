@@ -1,11 +1,11 @@
 """Plain columns. A terminal's width may cut the columns that allow it; piped output is never cut."""
 
-import os
 import sys
 from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
 
+from nx import terminal
 from nx.output import colored, printable
 
 GAP = "  "
@@ -29,7 +29,7 @@ def show(headings: Sequence[str], rows: Sequence[Sequence[str]], may_cut: Sequen
         last = len(headings) - 1
         if headings[last] not in may_cut:
             widths[last] = min(widths[last], len("[UNREACHABLE]"))
-        _narrow(widths, [headings.index(heading) for heading in may_cut], os.get_terminal_size(1).columns or 80)
+        _narrow(widths, [headings.index(heading) for heading in may_cut], terminal.columns())
     lines = []
     for row in cells:
         fitted = [

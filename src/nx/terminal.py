@@ -1,11 +1,12 @@
-"""What needs the controlling terminal. A command in the controller has none, so it calls back to the client."""
+"""The caller's terminal and processes. A command in the controller has neither, so it asks the client."""
 
-import os
-import signal
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
+
+from nx.engine import services
+
+client: Callable[..., Any] | None = None  # in a worker: calls a service of the command's client
 
 
 class HandBack(BaseException):
@@ -15,50 +16,68 @@ class HandBack(BaseException):
         self.for_good = for_good
 
 
-def _ask(question: str) -> str:
-    print(question, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline()
+class Replace(BaseException):
+    """The client is to become this program."""
+
+    def __init__(self, argv: list[str]) -> None:
+        self.argv = argv
 
 
-def _filter(argv: list[str], text: str) -> str:
-    return subprocess.run(argv, input=text, stdout=subprocess.PIPE, text=True, check=False).stdout
+def _call(name: str, *arguments: Any) -> Any:
+    return client(name, *arguments) if client else services.SERVICES[name](*arguments)
 
 
-def _replace(argv: list[str]) -> NoReturn:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that
-    os.execvp(argv[0], argv)
+def write(descriptor: int, data: bytes) -> None:
+    """Past sys.stdout, whose lock a thread that waits on a full pipe would hold when nx wants to leave."""
+    if data:
+        _call("write", descriptor, bytes(data))
 
 
-SERVICES: dict[str, Callable[..., Any]] = {"ask": _ask, "filter": _filter, "replace": _replace}
+def read(size: int, wait: bool = True) -> bytes | None:
+    """Past sys.stdin. None if it has nothing yet."""
+    found: bytes | None = _call("read", size, wait)
+    return found
+
+
+def columns() -> int:
+    return int(_call("columns"))
+
+
+def outputs_are_one() -> bool:
+    """Whether stdout and stderr lead to the same place."""
+    return bool(_call("outputs_are_one"))
 
 
 class Terminal:
-    def __init__(self, call_client: Callable[..., Any] | None = None) -> None:
-        self._call_client = call_client
-
     @property
     def interactive(self) -> bool:
-        return os.isatty(0)
+        return sys.stdin.isatty()
 
     def stay_in_client(self, for_good: bool = False) -> None:
-        """For a command that lives long or needs more of the terminal than this class offers."""
-        if self._call_client:
+        """For a command that lives for days or needs more of the terminal than this module offers."""
+        if client:
             raise HandBack(for_good)
 
     def ask(self, question: str) -> str:
-        return str(self._call("ask", question)).strip()
+        sys.stdout.flush()
+        print(question, end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip()
 
     def confirm(self, question: str) -> bool:
         return self.ask(f"{question} [y/N] ").lower() in ("y", "yes")
 
     def filter(self, argv: Sequence[str], text: str) -> str:
         """Run a program such as fzf, which reads its input and talks to the terminal."""
-        return str(self._call("filter", list(argv), text))
+        _flush()
+        return str(_call("run_filter", list(argv), text))
 
-    def replace_process(self, argv: Sequence[str]) -> None:
-        self._call("replace", [str(word) for word in argv])
+    def replace_process(self, argv: Sequence[str]) -> NoReturn:
+        _flush()
+        if client:
+            raise Replace([str(word) for word in argv])
+        services.replace([str(word) for word in argv])
 
-    def _call(self, name: str, *arguments: Any) -> Any:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        return self._call_client(name, *arguments) if self._call_client else SERVICES[name](*arguments)
+
+def _flush() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()

@@ -12,8 +12,8 @@ from importlib.metadata import version
 
 from tests.benchmark import suites
 from tests.benchmark.bench import Bench
-from tests.benchmark.relay import delay_every_node
 from tests.support.fleet import MAX_NODES, numbered, running
+from tests.support.relay import Relay
 
 
 def main() -> None:
@@ -31,14 +31,15 @@ def main() -> None:
 
     # Every tool goes through the same ssh shim and the same warm masters.
     with running(numbered(args.nodes), multiplex=True) as fleet:
-        if args.delay:
-            delay_every_node(fleet, args.delay / 1000)
+        for node in list(fleet.ports) if args.delay else ():
+            Relay(fleet, node, node, args.delay / 1000)
         tmux = subprocess.check_output([fleet.tmux, "-V"], text=True).strip()
         print(f"{args.nodes} nodes, {os.cpu_count()} cores, {tmux}, ansible-core {version('ansible-core')}")
         print(f"Medians of {args.rounds} interleaved rounds, {args.delay} ms of added delay")
         for name in args.suites or known:
             importlib.import_module(f"{suites.__name__}.{name}").run(Bench(fleet, args.rounds))
             fleet.kill_tmux_servers()
+            fleet.forget_jobs()
 
 
 if __name__ == "__main__":

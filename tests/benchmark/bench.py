@@ -8,12 +8,14 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tests.support.client import Nx
-from tests.support.fleet import SCRIPTS, Fleet
+from tests.support.fleet import Fleet
 from tests.support.panes import Tmux
 
 WARM_UP_ROUNDS = 2
+CLONE = Path(__file__).parents[2]
 
 
 def resident_megabytes(pid: int) -> float:
@@ -48,7 +50,7 @@ class Bench:
 
     @property
     def nx(self) -> Nx:
-        return Nx(SCRIPTS / "nx", self.fleet.env, self.fleet.home())
+        return Nx(CLONE / "nx", self.fleet.env, self.fleet.home())
 
     def everywhere(self, command: str) -> list[str]:
         """A shell loop of parallel ssh."""
@@ -91,8 +93,9 @@ class Bench:
         if rival.before:
             rival.before()
         place = {"env": self.fleet.env | rival.env, "cwd": self.fleet.home(), "stdin": subprocess.DEVNULL}
+        argv = [self.nx.path if rival.argv[0] == "nx" else rival.argv[0], *rival.argv[1:]]
         started = time.perf_counter()
-        done = subprocess.run(rival.argv, capture_output=True, text=True, **place)
+        done = subprocess.run(argv, capture_output=True, text=True, **place)
         elapsed = time.perf_counter() - started
         if done.returncode or done.stdout.count(rival.expect) < rival.times:
             raise SystemExit(f"{rival.label} failed (status {done.returncode}):\n{done.stdout}{done.stderr}")

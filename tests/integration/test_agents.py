@@ -161,6 +161,7 @@ def test_watch_reports_a_node_that_is_lost_and_comes_back(nx, fleet, stream):
     fleet.configure(["flaky"])
     watch = stream("watch", "--on", "flaky")
     watch.await_note("Watching")
+    fleet.await_follower("n1")
     fleet.alias("flaky", 1)
     watch.signal_ssh(signal.SIGKILL)
     watch.await_line("flaky is unreachable: connection refused")

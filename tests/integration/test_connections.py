@@ -23,20 +23,6 @@ def test_dead_nodes_are_listed_as_unreachable_with_their_reasons(nx, tmux, fleet
     assert re.search(r"silent .*\[UNREACHABLE\].*(timed out|no answer)", out)
 
 
-def test_a_silent_node_is_dropped_at_the_connect_timeout(nx, fleet, silent_node):
-    fleet.configure(["silent"], "connect_timeout = 1")
-    process = nx.start("list")
-    connection, _ = silent_node.accept()
-    with connection:
-        connection.settimeout(8)  # short of the 10 s that Ansible would wait
-        while connection.recv(4096):
-            pass
-    assert b"[UNREACHABLE]" in process.communicate()[0]
-    silent_node.setblocking(False)
-    with pytest.raises(BlockingIOError):
-        silent_node.accept()
-
-
 def test_an_unreachable_fleet_is_not_called_empty(nx, refusing_node):
     assert "No active sessions" not in nx("list", "--on", refusing_node).out
 
@@ -114,10 +100,10 @@ def test_a_killed_master_is_replaced(nx, master):
     assert set(nx.sessions()) == {"n1/api", f"{node}/api"}
 
 
-def test_a_frozen_master_holds_up_one_command_at_most(nx, master):
+@pytest.mark.both_engines
+def test_a_frozen_master_is_replaced_within_the_command(nx, master):
     node, pid = master
     os.kill(pid, signal.SIGSTOP)
-    assert "n1/api" in nx.sessions()
     assert set(nx.sessions()) == {"n1/api", f"{node}/api"}
 
 

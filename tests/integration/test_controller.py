@@ -2,11 +2,14 @@
 
 import os
 import signal
+import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.support.fleet import write_script
+from tests.support.client import Program
+from tests.support.fleet import program, write_script
 from tests.support.polling import eventually
 from tests.support.processes import alive, children
 
@@ -18,6 +21,13 @@ def engine():
 
 def status(nx):
     return nx("controller", "status", "--json").json
+
+
+def signal_workers(controller, number):
+    workers = children(controller)
+    for worker in workers:
+        os.kill(worker, number)
+    return workers
 
 
 @pytest.fixture
@@ -134,7 +144,92 @@ def test_a_local_server_has_the_environment_of_the_user_and_outlives_the_control
 def test_a_worker_that_is_killed_gives_an_unknown_outcome_and_not_bad_usage(nx, fleet, controller, silent_node):
     fleet.configure(["silent"])
     with nx.start("send", "silent/x", "hi") as command, silent_node.accept()[0]:
-        worker = children(children(controller)[0])[0]
-        os.kill(worker, signal.SIGKILL)
+        signal_workers(controller, signal.SIGKILL)
         _, complaint = command.communicate(timeout=30)
     assert (command.returncode, b"outcome is unknown" in complaint) == (1, True)
+
+
+@pytest.mark.parametrize("who", ["controller", "worker"])
+def test_a_stopped_one_that_has_not_begun_is_passed_over_and_never_runs_the_command(nx, recorder, controller, who):
+    pane = recorder("n1/api")
+    stopped = [controller] if who == "controller" else children(controller)
+    assert stopped
+    for pid in stopped:
+        os.kill(pid, signal.SIGSTOP)
+    nx("send", "n1/api", "once", timeout=12)
+    for pid in filter(alive, stopped):
+        os.kill(pid, signal.SIGCONT)
+    eventually(lambda: not any(map(alive, stopped)), timeout=40)
+    assert pane.take() == b"once\r"
+
+
+def test_a_worker_that_stops_during_a_command_meets_a_deadline(nx, fleet, controller, silent_node):
+    fleet.configure(["silent"])
+    with nx.start("send", "silent/x", "hi") as command, silent_node.accept()[0]:
+        signal_workers(controller, signal.SIGSTOP)
+        assert nx.sessions("--on", "local") == {}
+        _, complaint = command.communicate(timeout=30)
+    assert (command.returncode, b"outcome is unknown" in complaint) == (1, True)
+
+
+def test_the_limits_of_whoever_started_it_reach_no_other_caller(nx, tmux, tmp_path):
+    tmux.start("local/big", "seq 90000; cat")
+    nx("controller", "stop")
+    shell = Program(Path(program("bash")), nx.env, tmp_path)
+    shell("-c", "ulimit -f 1; nice -n 7 nx list")
+    shell("-c", "nx new local/free 'echo $(ulimit -f) $(nice); cat'; nx snapshot snapshot.json; nx logs big >big")
+    assert (tmp_path / "big").stat().st_size > 1024
+    assert (tmp_path / "snapshot.json").stat().st_size > 1024
+    nx("kill", "local/big", "local/free")
+    shell("-c", "nx new local/x 'echo $(ulimit -f) $(nice); cat'")
+    tmux.await_text("local/x", f"unlimited {os.nice(0)}")
+
+
+def test_a_local_server_descends_from_the_caller_and_takes_none_of_its_descriptors(nx, tmux, controller, tmp_path):
+    shell = Program(Path(program("bash")), nx.env, tmp_path)
+    shell("-c", "exec 9>lock; flock 9; ulimit -c 77; nx new local/x 'echo core=$(ulimit -c); cat'")
+    tmux.await_text("local/x", "core=77")
+    shell("-c", "flock -n lock true")
+
+
+def test_ctrl_z_stops_its_reading_of_the_terminal(nx, recorder, terminal, controller):
+    pane = recorder("n1/api")
+    shell = terminal(Program(Path(program("bash")), nx.env | {"PS1": "ready>"}, nx.cwd), "--norc")
+    shell.expect("ready>")
+    shell.type("nx send n1/api -\nfirst\n")
+    client = eventually(lambda: children(shell.child.pid))[0]
+    eventually(lambda: int(Path(f"/proc/{client}/stat").read_text().split()[19]) > 1 and not shell.unread())
+    shell.type("\x1a")
+    shell.expect("Stopped")
+    for number in range(5):
+        shell.type(f"echo $(({number} + 100))\n")
+        shell.expect(str(number + 100))
+    shell.type("fg\n")
+    eventually(lambda: Path(f"/proc/{client}/stat").read_text().split()[2] != "T")
+    shell.type("\x04")
+    shell.expect("Sent to")
+    assert pane.take() == b"first\r"
+
+
+def test_nothing_of_one_caller_reaches_the_next(nx, tmux, fleet, controller, tmp_path):
+    first = nx.with_env(SECRET="s3cret").within(tmp_path)
+    first("list")
+    with first.start("run", "--on", "n1", "seq 200000", stdin=subprocess.PIPE) as cut_short:
+        cut_short.stdin.write(b"unread\n")
+        cut_short.stdout.readline()
+        cut_short.stdout.close()
+    assert "no such variable" in nx("new", "--env", "SECRET", "local/x", code=2).err
+    result = nx("run", "--", "pwd; cat; env | grep -c s3cret", code=1)
+    assert result.out == f"{fleet.home()}\n0\n"
+
+
+def test_with_an_unknown_ansible_each_host_gets_a_task_of_its_own(nx, tmux, fleet, playbook, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import ansible.release\nansible.release.__version__ = '2.99.0'\n")
+    future = nx.with_env(PYTHONPATH=tmp_path)
+    nx("controller", "stop")
+    fleet.configure(["n2", "n1"], '[hosts.n2]\nnexus_socket = "{{ nowhere }}"')
+    assert "nowhere" in future("new", "--on", "all", "api", "cat", code=2).err
+    assert (list(future.sessions()), list(future.unreachable())) == (["n1/api"], ["n2"])
+    assert not status(nx)["running"]
+    refused = replace(playbook, env=future.env).run("list", code=2, nexus_on="n1", nexus_fan_out=True)
+    assert "nexus_fan_out" in refused.out

@@ -92,7 +92,7 @@ def test_more_sessions_than_sshd_has_channels_share_one_and_keep_their_long_line
 
 @pytest.mark.core
 @pytest.mark.parametrize("options", [[], ["--no-record"]])
-def test_lines_printed_while_the_link_was_cut_arrive_once(nx, tmux, stream, gate, options):
+def test_lines_printed_while_the_link_was_cut_arrive_once(nx, fleet, tmux, stream, gate, options):
     during, after = gate(), gate()
     nx(
         "new",
@@ -102,6 +102,7 @@ def test_lines_printed_while_the_link_was_cut_arrive_once(nx, tmux, stream, gate
     )
     following = stream("logs", "-f", "n1/j")
     eventually(lambda: len(following.lines), 300)
+    fleet.await_follower("n1")
     following.process.send_signal(signal.SIGSTOP)
     following.signal_ssh(signal.SIGKILL)
     during.open()

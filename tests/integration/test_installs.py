@@ -48,14 +48,15 @@ def main_job(nx, tmux, fleet):
         installed("controller", "stop")
 
 
-def test_a_wheel_runs_and_an_upgrade_takes_effect_at_once(clone, main_job, tmp_path):
-    venv = tmp_path / "venv"
+def test_a_wheel_runs_under_a_path_with_a_space_and_an_upgrade_takes_effect_at_once(clone, main_job, tmp_path):
+    venv = tmp_path / "my venv"
     run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
     # The dependencies are borrowed from this environment. Its .pth files, and so the checkout, are not.
     [packages] = venv.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    (tmp_path / "link").symlink_to(venv)
     for tool in SCRIPTS.glob("ansible*"):
-        (venv / "bin" / tool.name).write_text(f"#!{venv}/bin/python\n{tool.read_text()}")
+        (venv / "bin" / tool.name).write_text(f"#!{tmp_path}/link/bin/python\n{tool.read_text()}")
         (venv / "bin" / tool.name).chmod(0o755)
 
     def install():

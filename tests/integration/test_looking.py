@@ -85,7 +85,6 @@ def test_following_the_users_own_tmux_leaves_no_trace(fleet, tmux, stream, words
     tmux.start("n1/j", "exec cat", socket="default")
     before = settings(tmux, "n1", "default")
     follower = stream(*words, "n1+tmux@default/j")
-    eventually(follower.ssh_clients)
     fleet.await_follower("n1")
     assert settings(tmux, "n1", "default") == before
     follower.interrupt()
@@ -116,6 +115,7 @@ def test_watch_reports_a_line_that_was_printed_while_the_link_was_down(nx, fleet
     tmux.await_text("n1/j", "old")
     watch = stream("watch", "--json", "--on", "flaky", "--for", "^X")
     watch.await_note("Watching")
+    fleet.await_follower("n1")
     fleet.alias("flaky", 1)
     watch.signal_ssh(signal.SIGKILL)
     watch.await_line("node-lost")

@@ -46,6 +46,7 @@ class Node:
     shell: str | None = None  # the login shell, such as "fish"
     sh: str | None = None  # the program that is its /bin/sh, such as "bash". It needs root
     ssh_options: str = ""  # lines for the node's block in the client's ssh config
+    sshd_options: str = ""  # lines for its Match block in the server's
 
 
 def numbered(count: int) -> list[Node]:
@@ -156,12 +157,12 @@ class Fleet:
     def configure(self, nodes: Sequence[str], more: str = "") -> None:
         self.config.write_text(f"nodes = {json.dumps(list(nodes))}\n{more}\n")
 
-    def add(self, *nodes: Node) -> None:
+    def add(self, *nodes: Node, max_startups: str = "200") -> None:
         """Start more nodes. ssh knows them at once; fleet.toml is left alone."""
         if len(self.ports) + len(nodes) > MAX_NODES:
             raise ValueError(f"A fleet holds at most {MAX_NODES} nodes.")
         for start in range(0, len(nodes), PORTS_PER_SSHD):
-            self._start_sshd(nodes[start : start + PORTS_PER_SSHD])
+            self._start_sshd(nodes[start : start + PORTS_PER_SSHD], max_startups)
 
     def alias(self, name: str, port: int, options: str = "") -> None:
         """Give a loopback port a name in the client's ssh config. The newest block for a name wins."""
@@ -254,18 +255,18 @@ class Fleet:
         exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in self.env.items())
         (self.root / "env").write_text(f"unset TMUX TMUX_PANE XDG_CONFIG_HOME SSH_AUTH_SOCK\n{exports}")
 
-    def _start_sshd(self, nodes: Sequence[Node]) -> None:
+    def _start_sshd(self, nodes: Sequence[Node], max_startups: str) -> None:
         ports = free_ports(len(nodes))
         pid_file = self.root / f"sshd-{ports[0]}.pid"
         lines = [f"ListenAddress 127.0.0.1:{port}" for port in ports]
         lines += [f"HostKey {self.root}/host_key", f"AuthorizedKeysFile {self.root}/id.pub", f"PidFile {pid_file}"]
         lines += ["StrictModes no", "UsePAM no", "PasswordAuthentication no", "KbdInteractiveAuthentication no"]
-        lines += ["PermitUserRC no", "PrintMotd no", "MaxStartups 200", "MaxSessions 64"]
+        lines += ["PermitUserRC no", "PrintMotd no", f"MaxStartups {max_startups}", "MaxSessions 64"]
         lines += ["Subsystem sftp internal-sftp"]
         for node, port in zip(nodes, ports, strict=True):
             self.ports[node.name] = port
             self.alias(node.name, port, node.ssh_options)
-            lines += [f"Match LocalPort {port}", *self._furnish(node)]
+            lines += [f"Match LocalPort {port}", node.sshd_options, *self._furnish(node)]
         host_key = (self.root / "host_key.pub").read_text()
         with self.known_hosts.open("a") as known_hosts:
             known_hosts.writelines(f"[127.0.0.1]:{port} {host_key}" for port in ports)

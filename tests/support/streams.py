@@ -1,5 +1,6 @@
 """Commands that go on printing, and jobs that wait for the test's word."""
 
+import contextlib
 import os
 import shlex
 import signal
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from tests.support.client import Program
 from tests.support.polling import eventually
-from tests.support.processes import children
+from tests.support.processes import channels, children
 
 
 class Stream:
@@ -16,6 +17,7 @@ class Stream:
 
     def __init__(self, program: Program, *args: object, read: bool = True, **options) -> None:
         self.process = program.start(*args, **options)
+        self._home = program.env["HOME"]
         self.lines: list[str] = []
         self.notes: list[str] = []
         self._readers = [self._collect(self.process.stderr, self.notes)]
@@ -34,11 +36,11 @@ class Stream:
     def ssh_clients(self) -> list[int]:
         return children(self.process.pid, "ssh")
 
-    def signal_ssh(self, number: int) -> list[int]:
-        clients = eventually(self.ssh_clients)
-        for pid in clients:
-            os.kill(pid, number)
-        return clients
+    def signal_ssh(self, number: int) -> None:
+        """Its channel may be one that a worker of the controller keeps, so this reaches them all."""
+        for pid in eventually(lambda: channels(self._home)):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
 
     def finish(self, timeout: float = 40) -> int:
         status = self.process.wait(timeout)

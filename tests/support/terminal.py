@@ -1,7 +1,10 @@
 """A program on a real pseudo-terminal."""
 
 import contextlib
+import fcntl
 import os
+import sys
+import termios
 import threading
 
 import pexpect
@@ -31,6 +34,11 @@ class Terminal:
 
     def type(self, text: str) -> None:
         self.child.send(text)
+
+    def unread(self) -> int:
+        """How much of what was typed the program has yet to read."""
+        with os.fdopen(os.open(f"/proc/{self.child.pid}/fd/0", os.O_RDONLY | os.O_NOCTTY), "rb") as side:
+            return int.from_bytes(fcntl.ioctl(side, termios.FIONREAD, bytes(4)), sys.byteorder)
 
     def drain(self) -> None:
         """From now on read and drop what the program draws, as a real terminal keeps up with it."""

@@ -14,8 +14,8 @@ from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import text
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.table import Table, variables
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node, Settings
 from ansible_collections.nexus.fleet.plugins.module_utils.shell import Output, Plan, compose, quote, split_replies
-from ansible_collections.nexus.fleet.plugins.plugin_utils.reach import SCRIPT, Reach
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel import Channel
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.reach import SCRIPT, Reach
 
 TRAPS = ["'", '"', "\\", "$x", "$(id)", "`id`", "#{pid}", "%s", "\n", "!", ";", "~", "-n", "\\c", "\\012", "é", "%end"]
 TEXT = st.lists(st.sampled_from(TRAPS) | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=5)).map(

@@ -53,7 +53,7 @@ class Restoring:
             for each in made
         ]
         if noted:
-            node.run(Plan(fates.note(result.directory, noted), lambda _: None))
+            node.run(Plan(fates.note(result.directory, noted), lambda _: None, changes=True))
         return result
 
 

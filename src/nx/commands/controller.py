@@ -8,9 +8,10 @@ from nx.engine import scratch, warm
 
 @click.group("controller")
 def command() -> None:
-    """Look at or stop the warm controller.
+    """Look at or stop the controller.
 
-    It keeps Ansible loaded so that commands are quick. It starts by itself, and leaves after 8 idle hours.
+    It keeps Ansible loaded and a shell open on each node, so that commands are quick.
+    It starts by itself, and leaves after 8 idle hours.
 
     \b
     Example:

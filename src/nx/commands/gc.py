@@ -8,7 +8,7 @@ from nx.act import Acted, act
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.listing import survey
-from nx.resolve import Resolved, resolve
+from nx.resolve import Resolved, resolve, without_unnamed_local
 
 
 @options.fleet_command("gc")
@@ -43,12 +43,13 @@ def command(
     exact = name and not (on or asking or dry_run) and (address := Address.parse(name)).is_exact
     if exact and not (acted := act(fleet, "gc", [address], **only)).skipped:
         return acted.report("Reaped {}", as_json)
+    wanted = ReapFilter(None, succeeded, older_than)
     resolved = (
         resolve(fleet, [name], on, changing=True, always_list=True, with_records=True)
         if name
-        else _everything(fleet, on)
+        else _everything(fleet, on, wanted)
     )
-    wanted, named = ReapFilter(None, succeeded, older_than), set(resolved.addresses)
+    named = set(resolved.addresses)
     entries = [entry for entry in resolved.listing.entries if entry.address in named and wanted.admits(entry.session)]
     if not entries and not as_json and (named or not resolved.errors):
         output.say("No exited sessions to reap")
@@ -70,7 +71,8 @@ def command(
     return acted.report("Reaped {}", as_json)
 
 
-def _everything(fleet: Fleet, on: str | None) -> Resolved:
+def _everything(fleet: Fleet, on: str | None, wanted: ReapFilter) -> Resolved:
     listing = survey(fleet, fleet.nodes_to_change(on) if on else ["all"])
     listing.warn_of_unknown()
-    return Resolved(listing.distinct([entry.address for entry in listing.entries]), listing=listing)
+    addresses = [entry.address for entry in listing.entries if wanted.admits(entry.session)]
+    return Resolved(listing.distinct(addresses if on else without_unnamed_local(addresses, listing)), listing=listing)

@@ -113,7 +113,7 @@ def sync(fleet: Fleet, on: str | None, dry_run: bool, as_json: bool, nodes: tupl
       nx nodes sync --dry-run
     """
     chosen = fleet.nodes_to_change(pattern(nodes, on))
-    answers = fleet.ask("sync", chosen, check=dry_run, connect_timeout=connecting.patience(fleet))
+    answers = fleet.ask("sync", chosen, check=dry_run, patient=True)
     served = {node: result for node, result in answers.items() if not node_failed(result)}
     if as_json:
         rows = [{"node": node, **each, "diff": "\n".join(syncing.difference(each))} for node, each in served.items()]

@@ -33,9 +33,7 @@ def command(
     Example:
       nx prompt --wait review Run the tests and fix what fails
     """
-    if wait:
-        fleet.terminal.stay_in_client()
-    elif timeout:
+    if timeout and not wait:
         raise Invalid("--timeout goes with --wait.")
     resolved = resolve_to_change(fleet, [name], on, "Prompt", yes)
     text = options.text_of(options.text_after_name(words), enter=True)

@@ -37,7 +37,6 @@ def command(
       nx restore --node gpu1
       nx restore --session train --to gpu2
     """
-    fleet.terminal.stay_in_client()
     path = file or snapshot.default_path()
     saved = snapshot.load(path) if file or path.exists() else snapshot.Snapshot()
     job = Restoring(keeping.to_restore(saved, nodes, names), to)

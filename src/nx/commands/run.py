@@ -1,10 +1,10 @@
-import os
 import shlex
+import sys
 from collections.abc import Sequence
 
 import click
 
-from nx import options, output, running, starting
+from nx import options, output, running, starting, terminal
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.live.pipes import first_input
@@ -43,7 +43,6 @@ def command(
     Example:
       nx run --on gpu -- make test
     """
-    fleet.terminal.stay_in_client()
     launch = starting.launch_of(words, directory, variables, log, no_record)
     address = Address.parse(name or running.name_for(launch))
     started: list[Address] = []
@@ -71,9 +70,9 @@ def command(
 
 
 def _wiring(no_stdin: bool, as_json: bool) -> running.Wiring:
-    first = None if no_stdin or os.isatty(0) else first_input()
-    stdin = "client" if first is not None else "terminal" if os.isatty(0) and not no_stdin else "null"
-    if as_json or (os.isatty(1) and os.isatty(2)):
+    first = None if no_stdin or sys.stdin.isatty() else first_input()
+    stdin = "client" if first is not None else "terminal" if sys.stdin.isatty() and not no_stdin else "null"
+    if as_json or (sys.stdout.isatty() and sys.stderr.isatty()):
         return running.Wiring(stdin, first or b"", color=output.wants_color() and not as_json)
     # Where both go to one place, their order matters.
-    return running.Wiring(stdin, first or b"", "merged" if os.path.sameopenfile(1, 2) else "apart")
+    return running.Wiring(stdin, first or b"", "merged" if terminal.outputs_are_one() else "apart")

@@ -49,7 +49,6 @@ def command(
     keys = [check_key(word) for word in words] if raw else None
     waits = wait_for is not None
     if waits:
-        fleet.terminal.stay_in_client()
         check_pattern(wait_for or "")
     elif timeout:
         raise Invalid("--timeout goes with --wait-for.")

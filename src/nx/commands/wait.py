@@ -37,7 +37,6 @@ def command(
       nx wait api --for 'Listening on' --timeout 60
       nx wait 'gpu*/train' --exit
     """
-    fleet.terminal.stay_in_client()
     if for_exit + (pattern is not None) + (quiet is not None) + (states is not None) > 1:
         raise Invalid("Wait for one thing: --exit, --for, --quiet or --state.")
     if pattern is not None:

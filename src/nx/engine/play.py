@@ -31,11 +31,11 @@ class Play:
 
 @dataclass(frozen=True)
 class TaskEvent:
-    """One task's end on one host."""
+    """One task's start or end on one host."""
 
     host: str
     task: str
-    status: str  # ok, failed, unreachable or skipped
+    status: str  # start, ok, failed, unreachable or skipped
     result: Result = field(repr=False)
 
 

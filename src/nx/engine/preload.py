@@ -10,12 +10,11 @@ from typing import Any
 import jinja2
 from ansible.errors import AnsibleError
 from ansible.plugins import loader as plugins
-from ansible.template import Templar
 
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.loading import load_agents
 from nx.cli import COMMANDS
 from nx.engine.in_process import InProcess
-from nx.engine.play import COLLECTION, SKIPPED_TAG
+from nx.engine.play import COLLECTION
 
 
 def _files(plugin_type: str) -> list[str]:
@@ -24,12 +23,12 @@ def _files(plugin_type: str) -> list[str]:
 
 _PLUGINS = {
     plugins.action_loader: ["ansible.legacy.normal", *(f"nexus.fleet.{name}" for name in _files("action"))],
-    plugins.strategy_loader: ("linear",),
+    plugins.inventory_loader: ("nexus.fleet.fleet", "host_list", "script", "auto", "yaml", "ini", "toml"),
     plugins.connection_loader: ("ssh", "local"),
     plugins.shell_loader: ("sh",),
     plugins.become_loader: ("sudo",),
 }
-_IMPORTED_LATE = ("multiprocessing.popen_fork", "multiprocessing.synchronize", "encodings.utf_8_sig", "encodings.idna")
+_IMPORTED_LATE = ("ansible.executor.task_executor", "encodings.utf_8_sig", "encodings.idna")
 
 
 def preload(engine: InProcess) -> None:
@@ -51,13 +50,12 @@ def _load_playbooks(engine: InProcess) -> None:
     templates: set[str] = set()
     for path in (COLLECTION / "playbooks").glob("*.yml"):
         if "nexus_fan_out" in path.read_text(encoding="utf-8"):  # the others never run here
-            for play in engine.load(str(path)):
-                tasks = [task for task in play.get_ds()["tasks"] if task.get("tags") != SKIPPED_TAG]
-                templates.update(_templates([play.get_ds()["hosts"], tasks]))
+            source = engine.runner.load(str(path)).get_ds()
+            templates.update(_templates([source["hosts"], source["tasks"][0]]))
     _keep_compiled(templates)
     for template in templates:
         with contextlib.suppress(AnsibleError):
-            Templar(engine.loader, {}).template(template)
+            engine.runner.template(template, {})
 
 
 def _templates(value: Any) -> Iterator[str]:

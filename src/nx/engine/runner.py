@@ -15,7 +15,7 @@ from ansible_runner import Runner, RunnerConfig
 from nx.engine import environment, scratch
 from nx.engine.play import SKIPPED_TAG, Listener, Play, TaskEvent, ansible_failure
 
-_STATUSES = ("ok", "failed", "unreachable", "skipped")
+_STATUSES = ("ok", "failed", "unreachable", "skipped", "start")
 _PARALLEL_HOSTS = "16"
 
 
@@ -30,8 +30,8 @@ def run(play: Play, listener: Listener, passwords: Mapping[str, str], verbosity:
             # A result of such a play holds the values of the sessions' variables.
             hidden = play.variables.get("nexus_show_secrets") and "res" in event.get("event_data", {})
             print(f"{output[-1].partition(' => ')[0]} => (hidden)" if hidden else output[-1], file=sys.stderr)
-        if (status := event["event"].removeprefix("runner_on_")) in _STATUSES:
-            data = event["event_data"]
+        status, data = event["event"].removeprefix("runner_on_"), event.get("event_data", {})
+        if status in _STATUSES:
             status = "ok" if data.get("ignore_errors") else status
             listener(TaskEvent(data["host"], data["task"], status, data.get("res") or {}))
         return False  # nothing is kept on disk

@@ -13,8 +13,8 @@ def directory() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix=f"scratch-{os.getpid()}-", dir=runtime_directory())
 
 
-def sweep() -> None:
-    for path in Path(runtime_directory()).glob("scratch-*-*"):
+def sweep(runtime: Path | None = None) -> None:
+    for path in (runtime or Path(runtime_directory())).glob("scratch-*-*"):
         try:
             os.kill(int(path.name.split("-")[1]), 0)
         except OSError:

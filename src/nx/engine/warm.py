@@ -1,4 +1,4 @@
-"""The warm controller from outside: start it, give it a play, ask after it."""
+"""The controller from outside: start it, give it a play, ask after it."""
 
 import contextlib
 import fcntl
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, from_kind
-from nx.engine import environment, wire
+from nx.engine import environment, services, wire
 from nx.engine.play import Listener, NoSuchHost, Play, TaskEvent
 
 START_SECONDS = 30
@@ -23,13 +23,15 @@ class Unavailable(Exception):
 
 
 def run(play: Play, listener: Listener) -> None:
-    link = _submit({"play": json.dumps(vars(play))})
-    try:
-        answer = json.loads(link.receive())
-    except OSError:
-        raise NexusError(wire.ENDED_EARLY) from None
-    finally:
-        link.close()
+    link, worker = _submit({"play": json.dumps(vars(play))})
+    with contextlib.closing(link):
+        try:
+            how, text = services.attend(link, worker)
+        except OSError:
+            how = "ended"
+    if how != "played":
+        raise NexusError(wire.ENDED_EARLY)
+    answer = json.loads(text)
     if "error" in answer:
         raise NoSuchHost(answer["pattern"]) if answer["pattern"] else from_kind(answer["error"], answer["message"])
     for event in answer["events"]:
@@ -42,21 +44,22 @@ def control(order: str) -> Iterator[dict[str, Any]]:
     for path in sorted(family.parent.glob(f"{family.name}*")):
         try:
             with contextlib.closing(wire.connect(str(path))) as link:
+                link.receive(wire.WORKER_SECONDS)
                 link.send({"control": order})
-                yield {**link.receive(), "socket": str(path)}
+                yield {**link.receive(wire.WORKER_SECONDS), "socket": str(path)}
         except OSError:
             path.unlink(missing_ok=True)  # dead, or frozen: without its socket it leaves when it wakes
 
 
-def _submit(request: dict[str, Any]) -> wire.Link:
+def _submit(request: dict[str, Any]) -> tuple[wire.Wire, int]:
     try:
         with contextlib.suppress(OSError):
-            return wire.submit(request)[0]
+            return wire.submit(request)
         with _alone():
             with contextlib.suppress(OSError):  # another command may have started one while we waited
-                return wire.submit(request)[0]
+                return wire.submit(request)
             _start()
-        return wire.submit(request)[0]
+        return wire.submit(request)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Unavailable from error
 

@@ -1,101 +1,145 @@
-"""A child of the controller: it becomes the caller, and runs one command or one play."""
+"""A child of the controller. It serves one caller after another, and keeps nothing of theirs but ssh channels."""
 
-import fcntl
+import contextlib
 import json
 import os
+import resource
 import signal
 import socket
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport import children, ssh_config
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.pool import HOUSEKEEPING, POOL
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.reach import LOCAL_PREFIX
 from nx import cli, terminal
-from nx.engine import scratch, wire
+from nx.engine.caller import Caller
 from nx.engine.in_process import InProcess
 from nx.engine.play import NoSuchHost, Play, TaskEvent
+from nx.engine.streams import Streams
+from nx.engine.wire import WORKER_SECONDS, Wire
+
+TAKEN, IDLE = "taken", "idle"  # what it tells the controller
+STRAGGLER_SECONDS = 0.05
+MOST_GROWTH = 3  # times the memory that it began with
 
 
-def serve(connection: socket.socket, engine: InProcess, status: dict[str, Any], retire: Callable[[], None]) -> None:
-    link = wire.Link(connection)
-    connection.settimeout(60)
-    request = link.receive()
-    if "control" in request:
-        if request["control"] == "stop":
-            retire()
-        link.send(status)
-        return
-    _become_caller(request)
-    link.send(os.getpid())
-    link.receive()
-    connection.settimeout(None)
-    _interrupt_when_closed(connection)
-    os.register_at_fork(after_in_child=connection.close)
-    if "play" in request:
-        _run_play(link, engine, Play(**json.loads(request["play"])))
-    else:
-        _run_command(link, engine, request["argv"], retire)
-    signal.signal(signal.SIGIO, signal.SIG_IGN)
-    scratch.sweep()
+class Worker:
+    def __init__(self, controller: Wire, engine: InProcess, retire_controller: Callable[[], None]) -> None:
+        self._controller, self._engine, self._retire_controller = controller, engine, retire_controller
+        self._streams = Streams()
+        self._memory = _peak_memory()
 
-
-def _run_play(link: wire.Link, engine: InProcess, play: Play) -> None:
-    events: list[TaskEvent] = []
-    try:
-        engine.run(play, events.append)
-        link.send(json.dumps({"events": [vars(event) for event in events]}, default=str))
-    except NexusError as error:
-        pattern = error.pattern if isinstance(error, NoSuchHost) else None
-        link.send(json.dumps({"error": error.kind, "message": str(error), "pattern": pattern}))
-
-
-def _run_command(link: wire.Link, engine: InProcess, argv: list[str], retire: Callable[[], None]) -> None:
-    def call(name: str, *arguments: object) -> Any:
+    def serve_all(self) -> None:
+        """Until the controller dismisses it or ends, or a command leaves it unfit for the next."""
+        POOL.outlives_command = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with contextlib.suppress(ValueError, OSError):  # a channel holds three descriptors
+            soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8192) if hard > 0 else 8192), hard))
         try:
-            link.send(["call", name, list(arguments)])
-            return link.receive()
-        except OSError:  # the client has become ssh or tmux, or was interrupted
-            raise SystemExit from None
+            while self._serve_next():
+                pass
+        finally:
+            children.end_all()
 
-    for number, descriptor in enumerate(link.descriptors):
-        os.dup2(descriptor, number)
-        os.close(descriptor)
-    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
-    sys.stdout, sys.stderr = (open(each, "w", encoding="utf-8", closefd=False) for each in (1, 2))  # noqa: SIM115
-    try:
-        ending = ["exit", cli.run(argv, engine.run, terminal.Terminal(call))]
-    except terminal.HandBack as reason:
-        if reason.for_good:
-            retire()
-        ending = ["hand back"]
-    except Exception:
-        traceback.print_exc()
-        sys.stderr.flush()
-        ending = ["exit", 1]
-    os.closerange(0, 3)  # a reader of the caller's output must not wait for this process
-    link.send(ending)
+    def _serve_next(self) -> bool:
+        descriptors: list[int] = []
+        status = self._controller.receive(descriptors=descriptors)
+        self._controller.send(TAKEN)
+        wire = Wire(socket.socket(fileno=descriptors[0]))
+        try:
+            wire.send(os.getpid())
+            request = wire.receive(WORKER_SECONDS)
+            if "control" not in request:
+                return self._serve(wire, request)
+            if request["control"] == "stop":
+                self._retire_controller()
+            wire.send(status)
+        except OSError:  # the client has given up
+            pass
+        wire.close()
+        self._controller.send(IDLE)
+        return True
+
+    def _serve(self, wire: Wire, request: dict[str, Any]) -> bool:
+        # A long command would hold sessions that other commands need.
+        caller = Caller(wire, when_long=lambda: POOL.close_idle(seconds=3))
+        terminal.client = caller.call
+        POOL.spawn_local = lambda argv, descriptors: caller.call("spawn", list(argv), descriptors=descriptors)
+        self._streams.install(request["terminals"])
+        try:
+            _become_caller(request)
+            result = self._play(request["play"]) if "play" in request else self._command(request["argv"])
+        except Exception:
+            traceback.print_exc()
+            sys.stderr.flush()
+            caller.stop_calls()
+            caller.end(("exit", 1))
+            return False
+        caller.stop_calls()
+        self._streams.flush()  # into nothing: what the client did not take must not reach the next one
+        is_fit = not caller.was_interrupted and _is_alone(caller.listener) and self._is_fit()
+        if is_fit:
+            with contextlib.suppress(OSError):
+                self._controller.send(IDLE)  # before the client knows, so that its next command finds these channels
+        caller.end(result)
+        self._forget_caller()
+        return is_fit
+
+    def _play(self, text: str) -> tuple[str, str]:
+        events: list[TaskEvent] = []
+        try:
+            self._engine.run(Play(**json.loads(text)), events.append)
+            return "played", json.dumps({"events": [vars(event) for event in events]}, default=str)
+        except NexusError as error:
+            pattern = error.pattern if isinstance(error, NoSuchHost) else None
+            return "played", json.dumps({"error": error.kind, "message": str(error), "pattern": pattern})
+
+    def _command(self, argv: list[str]) -> tuple[str, Any]:
+        try:
+            return "exit", cli.run(argv, self._engine.run)
+        except terminal.Replace as replacement:
+            return "replace", replacement.argv
+        except terminal.HandBack as reason:
+            if reason.for_good:
+                self._retire_controller()
+            return "hand back", None
+
+    def _is_fit(self) -> bool:
+        return self._engine.is_clean and _peak_memory() < MOST_GROWTH * self._memory
+
+    def _forget_caller(self) -> None:
+        POOL.close_idle(of=lambda identity: identity.startswith(LOCAL_PREFIX))
+        self._engine.forget()
+        ssh_config.forget()
+        os.chdir("/")
 
 
 def _become_caller(request: dict[str, Any]) -> None:
-    os.environ.clear()
-    os.environ.update(request["environment"])
+    if (wanted := request["environment"]) != (present := dict(os.environ)):
+        for name in present.keys() - wanted.keys():
+            del os.environ[name]
+        os.environ.update(wanted.items() - present.items())
+        time.tzset()
     os.chdir(request["directory"])
     os.umask(request["umask"])
 
 
-def _interrupt_when_closed(connection: socket.socket) -> None:
-    """A command whose caller has been killed must not go on."""
+def _is_alone(listener: threading.Thread) -> bool:
+    """A thread that the command has left could speak to the next caller."""
+    ours = (threading.current_thread(), listener)
+    others = [each for each in threading.enumerate() if each not in ours and each.name != HOUSEKEEPING]
+    deadline = time.monotonic() + STRAGGLER_SECONDS
+    for thread in others:
+        thread.join(max(0, deadline - time.monotonic()))
+    return not any(thread.is_alive() for thread in others)
 
-    def check(*_: object) -> None:
-        try:
-            if not connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT):
-                signal.signal(signal.SIGIO, signal.SIG_IGN)
-                signal.raise_signal(signal.SIGINT)
-        except OSError:
-            pass
 
-    signal.signal(signal.SIGIO, check)
-    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(connection, fcntl.F_SETFL, fcntl.fcntl(connection, fcntl.F_GETFL) | os.O_ASYNC)
-    check()
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -15,7 +15,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.model import PaneView
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.base import Multiplexer
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import multiplexer
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
-from nx.live.link import Link, ReconnectFailed
+from nx.live.link import Link, is_away
 
 LOOK_ANYWAY_SECONDS = 30  # for what changes without output, such as a hook's mark growing old
 RETRY_SECONDS = 5
@@ -57,7 +57,7 @@ def monitor(
                     updates.put(Update(link.name, mux, view))
 
         def on_loss(error: Unreachable) -> None:
-            if isinstance(error, ReconnectFailed):  # a link that comes straight back is no news
+            if is_away(error):  # a link that comes straight back is no news
                 updates.put(Update(link.name, mux, error))
 
         while not link.closed.is_set():

@@ -1,9 +1,7 @@
 """The client's side of `nx run` in a pipeline: it sends stdin, and tells each job that somebody is still there."""
 
 import contextlib
-import os
 import queue
-import select
 import threading
 import time
 from collections.abc import Sequence
@@ -11,6 +9,7 @@ from collections.abc import Sequence
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
+from nx import terminal
 from nx.live.link import Link
 
 HEARTBEAT_SECONDS = 20
@@ -20,7 +19,8 @@ CHUNKS_AHEAD = 4  # that may wait on the node for the job to read them
 
 def first_input() -> bytes | None:
     """What stdin has at once. None if that is its end."""
-    return (os.read(0, 1 << 16) or None) if select.select([0], [], [], 0)[0] else b""
+    data = terminal.read(1 << 16, wait=False)
+    return b"" if data is None else data or None
 
 
 class Client:
@@ -44,6 +44,8 @@ class Client:
 
     def stop(self) -> None:
         self._over.set()
+        with contextlib.suppress(queue.Full):
+            self._input.put_nowait(b"")  # only to wake the thread, which sends nothing more
 
     def _serve(self) -> None:
         self._await_chunk()  # most jobs are over before there is anything to say
@@ -83,9 +85,7 @@ def send_stdin(clients: Sequence[Client], first: bytes) -> None:
         data = first
         with contextlib.suppress(OSError):
             while True:
-                if not data:
-                    select.select([0], [], [])
-                    data = os.read(0, 1 << 18)
+                data = data or terminal.read(1 << 18) or b""
                 for client in clients:
                     client.put(data)
                 if not data:

@@ -1,8 +1,6 @@
 """Writing what followers receive, from many threads."""
 
 import json
-import os
-import select
 import sys
 import threading
 from collections.abc import Sequence
@@ -11,7 +9,7 @@ from typing import Protocol
 import click
 from rich.cells import set_cell_size
 
-from nx import output
+from nx import output, terminal
 from nx.address import Address
 
 _COLORS = ("cyan", "green", "yellow", "magenta", "blue")
@@ -52,9 +50,9 @@ class Printer:
             if self._live and partial:
                 # On one row, so that it can be erased again.
                 shown = click.unstyle(prefix + partial).expandtabs()
-                text += set_cell_size(shown, (os.get_terminal_size(1).columns or 80) - 1).rstrip()
+                text += set_cell_size(shown, terminal.columns() - 1).rstrip()
                 self._erase = "\r\x1b[K"
-            _write(1, text.encode())
+            terminal.write(1, text.encode())
 
     def data(self, address: Address, stream: str, data: bytes) -> None:
         if prefix := self._prefixes.get(address, "").encode():
@@ -65,18 +63,10 @@ class Printer:
                 held.clear()
             held += rest
         with self._lock:
-            _write(_DESCRIPTORS[stream], data)
+            terminal.write(_DESCRIPTORS[stream], data)
 
     def gap(self, address: Address, what: str) -> None:
         with self._lock:
-            _write(1, self._erase.encode())
+            terminal.write(1, self._erase.encode())
             self._erase = ""
             output.note(f"--- {address}: {what} ---")
-
-
-def _write(descriptor: int, data: bytes) -> None:
-    """Past sys.stdout, whose lock a thread that waits on a full pipe would hold when nx wants to leave."""
-    unwritten = memoryview(data)
-    while unwritten:
-        select.select([], [descriptor], [])  # another program may have made it non-blocking
-        unwritten = unwritten[os.write(descriptor, unwritten) :]

@@ -5,16 +5,11 @@ from collections.abc import Sequence
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from nx import output
-from nx.fleet import NAMED_NODE_SECONDS, Answers, Fleet
+from nx.fleet import Answers, Fleet
 from nx.listing import node_failed
 from nx.reaching import Route
 
 ADVICE = "nx nodes connect"  # in the reason of each failure that an answer can mend
-
-
-def patience(fleet: Fleet) -> int:
-    """Seconds to connect, where a right answer matters more than a quick one."""
-    return max(NAMED_NODE_SECONDS, int(fleet.config.variables["nexus_connect_timeout"]))
 
 
 def connect(fleet: Fleet, nodes: Sequence[str], only_prompts: bool = False) -> Answers:

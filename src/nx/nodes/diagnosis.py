@@ -12,7 +12,7 @@ from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from nx.engine.play import NoSuchHost, Result
 from nx.fleet import Fleet
 from nx.listing import node_failed
-from nx.nodes.connecting import ADVICE, patience
+from nx.nodes.connecting import ADVICE
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 _TOPICS = ["tmux", "conf", "server", "account", "charset", "logout"]
@@ -30,7 +30,7 @@ class Finding:
 def examine(fleet: Fleet, pattern: str) -> Iterator[Finding]:
     yield _ssh()
     try:
-        answers = fleet.ask("nodes", [pattern], gather=_TOPICS, connect_timeout=patience(fleet), reach=True)
+        answers = fleet.ask("nodes", [pattern], gather=_TOPICS, patient=True, reach=True)
     except NoSuchHost:
         raise
     except NexusError as error:

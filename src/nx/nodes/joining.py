@@ -122,7 +122,7 @@ def _bootstrap(fleet: Fleet, nodes: list[str], progress: Progress) -> None:
         progress.errors.update({node: node_error(node, each) for node, each in answers.items() if node_failed(each)})
     if reached := [node for node in nodes if node not in progress.errors]:
         output.note(f"Bootstrapping {', '.join(reached)}...")
-        fleet.play("bootstrap", progress, live=True, on=reached, connect_timeout=connecting.patience(fleet))
+        fleet.play_live("bootstrap", reached, progress)
     for node in reached:
         if node not in progress.finished:
             progress.errors.setdefault(node, NexusError(f"The bootstrap of {node} did not finish. Try again with -v."))

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file, ssh_config
+from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from ansible_collections.nexus.fleet.plugins.plugin_utils.files import read_text
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport import ssh_config
 from nx.nodes.host import Host
 
 INCLUDE_LINE = "Include ~/.ssh/nexus_config"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Ambiguous, Invalid, NexusError, from_kind
 from ansible_collections.nexus.fleet.plugins.module_utils.model import DEFAULT_SIZE, parse_size
@@ -10,7 +11,7 @@ from ansible_collections.nexus.fleet.plugins.plugin_utils import files
 from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.workspace import MAX_BYTES
 from nx import output
 from nx.engine.play import Result
-from nx.fleet import NAMED_NODE_SECONDS, Answers, Fleet
+from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
 
 
@@ -62,16 +63,18 @@ def prepare(fleet: Fleet, file: Path, on: str | None, size: str | None) -> Calla
     if not text.strip():
         raise Invalid(f"{file}: it is empty.")
     columns, rows = parse_size(size) if size else DEFAULT_SIZE
-    given = {
-        "workspace": text,
+    given: dict[str, Any] = {
+        "content": text,
         "label": str(file),
         "directory": str(file.absolute().parent),
-        "default_node": fleet.config.default_node,
+        "nodes": on,
+        "default_nodes": fleet.config.default_node,
         "columns": columns,
         "rows": rows,
-        "connect_timeout": max(NAMED_NODE_SECONDS, fleet.config.variables["nexus_connect_timeout"]),
     }
-    return lambda check, **pruning: Applied(fleet.ask("apply", [on] if on else [], check=check, **pruning, **given))
+    return lambda check, **pruning: Applied(
+        fleet.ask("apply", [on or "all"], check=check, patient=True, **pruning, **given)
+    )
 
 
 def confirm_pruning(fleet: Fleet, planned: Applied, yes: bool) -> list[str]:

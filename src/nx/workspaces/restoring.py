@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.blueprint import PanePlan
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.fates import JobFate
@@ -18,7 +19,7 @@ from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.snapshot im
 from nx import output
 from nx.engine import scratch
 from nx.engine.play import Result
-from nx.fleet import NAMED_NODE_SECONDS, Answers, Fleet
+from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
 
 
@@ -37,12 +38,11 @@ class Restore:
         if not self.job.entries:
             return self
         text = json.dumps(Snapshot("", self.job.entries).as_data())
-        seconds = max(NAMED_NODE_SECONDS, self.fleet.config.variables["nexus_connect_timeout"])
         with _progress(self._hear) as progress:
-            given = {"snapshot": text, "to": self.job.to, "progress": progress, "connect_timeout": seconds}
+            given: dict[str, Any] = {"content": text, "to": self.job.to, "progress": progress}
             # With --to, the nodes that had the sessions are asked what became of them.
             nodes = [self.job.to, "all"] if self.job.to else ["all"]
-            answers = self.fleet.ask("restore", nodes, check=self.check, **given)
+            answers = self.fleet.ask("restore", nodes, check=self.check, patient=True, **given)
         outside = {"error": "failed", "msg": "it is not a node of the fleet. Use --to, or `nx nodes add`"}
         self._hear({node: answers.get(node, outside) for node in map(self.job.destination, self.job.entries)})
         return self

@@ -10,7 +10,7 @@ from nx.fleet import Fleet
 
 
 def save(fleet: Fleet, path: Path, on: str | None, scrollback: bool, forget: Collection[str], as_json: bool) -> int:
-    answers = fleet.ask("snapshot", [on or "all"], file=str(path), scrollback=scrollback, show_secrets=True)
+    answers = fleet.ask("snapshot", [on or "all"], secrets=True, scrollback=scrollback)
     saved = keeping.save(path, answers, forget, whole_fleet=not on and fleet.is_configured and not fleet.limit)
     total = output.count(len(saved.snapshot.entries), "session")
     if as_json:

@@ -1,13 +1,10 @@
 """Three stand-in agents on each node: listing them, hearing of a change, and watching them rest."""
 
-import asyncio
 import contextlib
 import os
 import statistics
 import time
 from pathlib import Path
-
-import mcp
 
 from tests.benchmark.bench import Bench, Rival
 from tests.support.agents import Ntfy, install_standin
@@ -28,7 +25,6 @@ def run(bench: Bench) -> None:
     bench.compare(
         f"{count} agents", Rival("nx list", ["nx", "list"]), Rival("nx agents", ["nx", "agents"], "idle", count)
     )
-    asyncio.run(_through_mcp(bench))
     with (
         contextlib.closing(Ntfy()) as ntfy,
         contextlib.closing(Stream(bench.nx, "watch", "--notify", ntfy.url)) as watch,
@@ -47,22 +43,6 @@ def run(bench: Bench) -> None:
             bench.tmux(node, "send-keys", "-t", "=a:", "Enter")
             delays.append(eventually(lambda node=node: ntfy.about(f"{node}/a is blocked"))[0]["at"] - started)
         print(f"A block is notified after {statistics.median(delays):.2f} s (median), {max(delays):.2f} s (slowest)")
-
-
-async def _through_mcp(bench: Bench) -> None:
-    print("\nThrough MCP")
-    server = mcp.StdioServerParameters(command=str(bench.nx.path), args=["mcp", "--allow-write"], env=bench.fleet.env)
-    calls = {"list": {}, "agents": {}, "grep": {"pattern": "x"}, "capture": {"name": "n1/a"}}
-    calls |= {"send": {"name": "n1/c", "keys": ["C-u"]}, "run": {"command": "true", "on": "n1"}}
-    async with mcp.Client(server) as client:
-        for tool, arguments in calls.items():
-            times = []
-            for _ in range(bench.rounds):
-                started = time.perf_counter()
-                if (result := await client.call_tool(tool, arguments)).is_error:
-                    raise SystemExit(f"{tool} failed: {result.content}")
-                times.append(time.perf_counter() - started)
-            print(f"  {tool:<32}{statistics.median(times) * 1000:8.1f} ms")
 
 
 def _own_seconds(pid: int) -> float:

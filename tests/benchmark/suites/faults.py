@@ -1,4 +1,4 @@
-"""1,000 operations from 8 clients, while ssh masters, sshd, the controller and the clients are killed or frozen.
+"""1,000 operations from 8 clients, while any process between them and the nodes is killed or frozen.
 
 Every process that it signals is one that this fleet started. The seed fixes the choices, though not their timing.
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 from tests.benchmark.bench import Bench
 from tests.support.panes import Recorder
 from tests.support.polling import eventually
-from tests.support.processes import children
+from tests.support.processes import channels, children
 
 SEED, CLIENTS, OPERATIONS, HANG_SECONDS = 7, 8, 1000, 90
 
@@ -95,8 +95,10 @@ class Mayhem(contextlib.AbstractContextManager):
             thread.join()
 
     def _deal(self) -> None:
-        while not self._over.wait(self._choose.uniform(0.3, 1.5)):
-            kind = self._choose.choice(["master", "sshd", "controller", "client"])
+        while not self._over.wait(self._choose.uniform(0.1, 0.5)):
+            kind = self._choose.choice(
+                ["master", "sshd", "controller", "worker", "channel's ssh", "channel's shell", "client"]
+            )
             frozen, pause = self._choose.random() < 0.3, self._choose.uniform(0.5, 20)
             with contextlib.suppress(OSError, IndexError, subprocess.SubprocessError, AssertionError):
                 pid = self._choose.choice(self._victims(kind))
@@ -111,8 +113,15 @@ class Mayhem(contextlib.AbstractContextManager):
             return [process.pid for process in list(self._clients) if process.poll() is None]
         if kind == "master":
             return [self._bench.ssh_master(self._choose.choice(self._nodes))]
-        if kind == "controller":  # or one of its children and workers
-            return [pid for pid, line in _ours(self._bench).items() if "nx.engine.daemon" in line]
+        if kind in ("controller", "worker"):
+            daemons = [pid for pid, line in _ours(self._bench).items() if "nx.engine.daemon" in line]
+            workers = {child for pid in daemons for child in children(pid)}
+            return [pid for pid in daemons if (pid in workers) == (kind == "worker")]
+        if kind == "channel's ssh":
+            return channels(self._bench.fleet.home())
+        if kind == "channel's shell":
+            on_node = self._bench.fleet.processes(self._choose.choice(self._nodes))
+            return [pid for pid, line in on_node.items() if line == "/bin/sh"]
         return [pid for file in self._bench.fleet.root.glob("sshd-*.pid") for pid in children(int(file.read_text()))]
 
 
@@ -152,22 +161,18 @@ def _misdeeds(bench: Bench, done: list[Done], typed: dict[tuple[str, str], str])
 
 
 def _leftovers(bench: Bench) -> list[str]:
+    """Once the controller has stopped, only the jobs and the ssh masters may remain."""
+    bench.nx("controller", "stop")
+    jobs = (f"{bench.fleet.tmux} -u ", "cat", "/bin/sh -c : nx-sup", "sh -c : nx-rec", "dd bs=", "ssh: ")
+
     def strays() -> list[str]:
-        lines = [
-            line
-            for line in _ours(bench).values()
-            if not line.startswith((f"{bench.fleet.tmux} -u -f", "cat", "/bin/sh -c : nx-sup", "ssh: "))
-        ]
-        lines.remove(next(line for line in lines if "nx.engine.daemon" in line))
-        runtime = [path.name for path in (bench.fleet.runtime / "nexus").iterdir() if not path.name.startswith("ssh-")]
-        own = f"scratch-{bench.nx('controller', 'status', '--json').json['pid']}-"
-        files = [name for name in runtime if not name.startswith(own)]
-        files.remove(next(name for name in files if name.startswith("controller-")))
+        lines = [line for line in _ours(bench).values() if line and not line.startswith(jobs)]
+        files = [path.name for path in (bench.fleet.runtime / "nexus").iterdir() if not path.name.startswith("ssh-")]
         buffers = [line for node in bench.nodes[:4] for line in bench.tmux(node, "list-buffers").splitlines()]
         return [*lines, *files, *buffers, *map(str, (bench.fleet.root / "tmp").iterdir())]
 
     try:
-        eventually(strays, [], timeout=5)
+        eventually(strays, [], timeout=40)
     except AssertionError:
         return [f"left behind: {each[:150]}" for each in strays()]
     return []

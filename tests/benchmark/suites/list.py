@@ -12,8 +12,8 @@ def run(bench: Bench) -> None:
     nx_list = Rival("nx list", ["nx", "list"], **everything)
     bench.compare(
         "List every node, 3 sessions each",
-        Rival("parallel ssh loop", bench.everywhere(TMUX), **everything),
         Rival("pdsh", ["pdsh", "-R", "ssh", "-w", hosts, TMUX], **everything),
+        Rival("parallel ssh loop", bench.everywhere(TMUX), **everything),
         Rival("clush", ["clush", "-w", hosts, TMUX], **everything),
         nx_list,
     )

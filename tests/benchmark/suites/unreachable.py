@@ -7,13 +7,14 @@ from tests.support.fleet import free_ports
 
 
 def run(bench: Bench) -> None:
-    with socket.create_server(("127.0.0.1", 0), backlog=4 * bench.rounds + 16) as silent:
+    with socket.create_server(("127.0.0.1", 0), backlog=128) as silent:
         bench.fleet.alias("silent", silent.getsockname()[1])
         bench.fleet.alias("down", free_ports(1)[0])
         bench.fleet.configure([*bench.nodes, "down", "silent"])
         bench.compare(
-            "List, with a connect timeout of 2 s",
+            "A repeated list",
             Rival("all reachable", ["nx", "list", "--on", "n*"]),
-            Rival("two are not", ["nx", "list"], "[UNREACHABLE]", 2, slow=True),
+            Rival("one is silent", ["nx", "list", "--on", "n*,sil*"], "[UNREACHABLE]"),
+            Rival("and one refuses", ["nx", "list"], "[UNREACHABLE]", 2),
         )
     bench.fleet.configure(["local", *bench.nodes])

@@ -81,7 +81,9 @@ def build(
         now = re.search(rf"^{mark} (\S+)$", said, re.MULTILINE)
         return Built(now[1] if now else seen_on, {**refused, **errors}, taken, stale)
 
-    return Plan(script, parse, server.setup, changes=not check, seconds=seconds)
+    return Plan(
+        script, parse, server.setup, changes=not check, seconds=seconds, fresh_login=not (check or state.server)
+    )
 
 
 def _assemble(step: _Step) -> None:

@@ -71,4 +71,4 @@ def _create(
             return Created(warning=f"it runs without a record, since nx {complaint}")
         return Created(f"{state.directory}/{spawner.new_jobs[0]}" if spawner.new_jobs and not check else "")
 
-    return Plan("\n".join(lines), parse, server.setup, changes=not check)
+    return Plan("\n".join(lines), parse, server.setup, changes=not check, fresh_login=not state.server)

@@ -89,7 +89,9 @@ def _start(
         if " untyped\n" in server.checked(reply):
             raise NexusError("It was restarted, but a pane did not take its commands")
 
-    return Plan("\n".join(script), parse, server.setup, changes=True, seconds=typist.seconds)
+    return Plan(
+        "\n".join(script), parse, server.setup, changes=True, seconds=typist.seconds, fresh_login=not state.server
+    )
 
 
 def _respawn(spawner: Spawner, typist: Typist, pane: Pane, force: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """What the user's ssh configuration says about a host."""
 
 import contextlib
+import fnmatch
 import functools
 import hashlib
 import json
@@ -10,22 +11,40 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..module_utils.errors import Unreachable
-from .files import fingerprint, replace
-from .runtime import runtime_directory
+from ...module_utils.errors import Unreachable
+from ..files import fingerprint, replace
+from ..runtime import runtime_directory
 
 WANTED = (
     *("hostname", "port", "user", "proxyjump", "proxycommand", "identityfile", "forwardagent"),
-    *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval"),
+    *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval", "connecttimeout", "sendenv"),
 )
 FRESH_SECONDS = 3600  # for what no file's change reveals: `Match exec`, or a new file under an Include pattern
 LONGEST_CONTROL_PATH = (104 if sys.platform == "darwin" else 108) - 18  # ssh first binds a longer, temporary name
 
-# These are the same for every host of a task, and a task has a process of its own.
+# These are the same for every host of a command.
 _which, _fingerprint, _home = functools.cache(shutil.which), functools.cache(fingerprint), functools.cache(Path.home)
+sockets_directory = functools.cache(runtime_directory)
+
+
+def forget() -> None:
+    """What holds for one command only."""
+    for remembered in (_which, _fingerprint, _home, sockets_directory, passed_on):
+        remembered.cache_clear()
+
+
+def key_versions(settings: Mapping[str, str]) -> list[list[int] | None]:
+    return [_fingerprint(os.path.expanduser(path)) for path in settings.get("identityfiles", "").split("\n")]  # noqa: PTH111
+
+
+@functools.cache
+def passed_on(patterns: str) -> str:
+    """A digest of the agent's socket, and of the variables that SendEnv names."""
+    names = {name for pattern in patterns.split() for name in fnmatch.filter(os.environ, pattern)}
+    return digest([os.environ.get("SSH_AUTH_SOCK"), {name: os.environ[name] for name in sorted(names)}], 16)
 
 
 def digest(value: object, length: int) -> str:
@@ -40,7 +59,7 @@ def can_hold_master(path: str) -> bool:
 def effective(argv: Sequence[str]) -> dict[str, str]:
     """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file of its changes."""
     ssh_directory = f"{_home()}/.ssh"
-    cache = f"{runtime_directory()}/ssh-{digest([argv, _which(argv[0]), ssh_directory], 16)}.json"
+    cache = f"{sockets_directory()}/ssh-{digest([argv, _which(argv[0]), ssh_directory, WANTED], 16)}.json"
     with contextlib.suppress(OSError, ValueError), open(cache, "rb", buffering=0) as file:  # noqa: PTH123
         kept = json.loads(file.read())
         if time.time() < kept["until"] and all(_fingerprint(path) == was for path, was in kept["files"].items()):
@@ -63,6 +82,9 @@ def ask(argv: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     if done.returncode:
         complaints = [line for line in done.stderr.splitlines() if not line.startswith(("debug", "OpenSSH"))]
         raise Unreachable(f"ssh refuses its configuration: {'; '.join(complaints[:2])}")
-    pairs = (line.partition(" ") for line in done.stdout.splitlines())
-    settings = {key: value for key, _, value in reversed(list(pairs)) if key in WANTED}
+    pairs = [line.partition(" ") for line in done.stdout.splitlines()]
+    settings = {key: value for key, _, value in reversed(pairs) if key in WANTED}
+    for plural, key in (("identityfiles", "identityfile"), ("sendenv", "sendenv")):
+        settings[plural] = "\n".join(value for name, _, value in pairs if name == key)
+    settings["all"] = digest([_which(argv[0]), done.stdout], 16)
     return settings, re.findall(r"Reading configuration data (.+)", done.stderr)

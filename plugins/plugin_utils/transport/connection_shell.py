@@ -1,0 +1,89 @@
+"""A node's `sh` through Ansible's connection plugin: for playbooks, passwords and connections other than ssh."""
+
+import contextvars
+import functools
+import random
+import time
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+
+from ...module_utils.errors import NexusError, ReplyLost, Stalled, Unreachable, Unsupported
+from ...module_utils.shell import Output
+from . import ansible_internals, ssh_failures
+from .attempt import LOGIN_SECONDS, TRIES
+from .children import Supervised
+from .reach import Reach
+
+
+class ConnectionShell:
+    def __init__(self, node: str, connection: Any, reach: Reach, connect_seconds: int) -> None:
+        self._node, self._connection, self._reach = node, connection, reach
+        self._connect_seconds = connect_seconds if reach.ssh else 0
+        ansible_internals.keep_replies_unprinted(connection)
+        if connection.transport == "local":  # or with a become password it would hand `sh` a terminal for its stdin
+            connection.set_option("pipelining", True)
+
+    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> Output:
+        if not self._connection.has_pipelining:
+            raise Unsupported(
+                f"the connection '{self._connection.transport}' cannot give a command its stdin, which is how Nexus "
+                "sends its scripts. Use ssh, if need be with a ProxyCommand"
+            )
+        seconds += self._connect_seconds
+        try:
+            return self._run_with_retries(script, seconds)
+        except TimeoutError:
+            late = f"timed out after {seconds:.0f} s"
+        # Is it the link that hangs, or what runs at its end?
+        try:
+            self._run_within("true\n", self._reach.connect_seconds + LOGIN_SECONDS)
+        except (TimeoutError, Unreachable) as error:
+            if self._reach.master and isinstance(error, TimeoutError):  # it would hang every later command too
+                Path(self._reach.master).unlink(missing_ok=True)
+            raise ReplyLost(f"{late}: the connection does not answer") from None
+        raise Stalled(late)
+
+    def _run_with_retries(self, script: str, seconds: float) -> Output:
+        for tries in range(1, TRIES):
+            try:
+                return self._run_within(script, seconds)
+            except ssh_failures.Dropped:
+                time.sleep(random.uniform(0.05, 0.15) * tries)
+        return self._run_within(script, seconds)
+
+    def _run_within(self, script: str, seconds: float) -> Output:
+        answer: Future[Output] = Future()
+
+        def execute() -> None:
+            try:
+                answer.set_result(self._execute(script))
+            except Exception as error:
+                answer.set_exception(error)
+
+        # A frozen ssh master keeps the pipes open even when its client is dead, so the thread may never end.
+        thread = Supervised(functools.partial(contextvars.copy_context().run, execute))
+        thread.start()
+        try:
+            return answer.result(seconds)
+        except TimeoutError:
+            thread.end_children()
+            raise
+
+    def _execute(self, script: str) -> Output:
+        command = ansible_internals.as_user(self._connection, "/bin/sh")
+        try:
+            status, stdout, stderr = self._connection.exec_command(command, in_data=script.encode())
+        except AnsibleConnectionFailure as error:
+            raise self._explain(str(error)) from None
+        except AnsibleError as error:
+            raise NexusError(str(error)) from None
+        return Output(status, stdout, stderr.decode(errors="replace"))
+
+    def _explain(self, complaint: str) -> Unreachable:
+        if not self._reach.ssh:
+            return ReplyLost(complaint)
+        known = ssh_failures.before_login(complaint, self._node, self._reach.ssh[-1])
+        return known or ssh_failures.lost(complaint.partition("over ssh: ")[2])

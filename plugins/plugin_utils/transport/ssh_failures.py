@@ -1,0 +1,62 @@
+"""From what ssh has said to a reason that a user can act on."""
+
+import re
+import shlex
+
+from ...module_utils.errors import LoginRefused, ReplyLost, Unreachable
+
+
+class Dropped(Unreachable):
+    """Before the login, as a busy sshd does at random."""
+
+
+LOGGED_IN = "Authenticated to "  # at the level VERBOSE
+_CHATTER = re.compile(rf"{LOGGED_IN}|Transferred: |Bytes per second|Warning: Permanently added")
+
+# Each of these happens before anything can run on the node.
+_NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
+    "IDENTIFICATION HAS CHANGED|Host key for .* has changed": (
+        LoginRefused,
+        "its host key has changed; if you expect that, remove the old key with `ssh-keygen -R {known_as}` and run "
+        "`nx nodes connect {node}`",
+    ),
+    "Host key verification failed": (
+        LoginRefused,
+        "its host key is unknown; check and accept it with `nx nodes connect {node}`",
+    ),
+    "Connection refused": (Unreachable, "connection refused"),
+    "during banner exchange": (Unreachable, "timed out: the port accepts connections, but ssh does not answer"),
+    "connect to host .* timed out": (Unreachable, "connection timed out"),
+    "Could not resolve hostname": (Unreachable, "its name does not resolve"),
+    "No route to host|Network is unreachable": (Unreachable, "no route to host"),
+    r"Invalid/incorrect (username/)?password|Permission denied, please try again": (
+        LoginRefused,
+        "login refused: the password is wrong",
+    ),
+    r"Permission denied \(|Too many authentication failures": (
+        LoginRefused,
+        "login refused (permission denied); for a password, passphrase or second factor run `nx nodes connect {node}`",
+    ),
+    "kex_exchange_identification|banner exchange: ": (
+        Dropped,
+        "the connection was closed before login",
+    ),
+}
+
+
+def before_login(complaint: str, node: str, host: str) -> Unreachable | None:
+    for pattern, (kind, reason) in _NOT_CONNECTED.items():
+        if re.search(pattern, complaint):
+            stale = re.search(r"Host key for (\S+) has changed", complaint)
+            return kind(reason.format(node=node, known_as=shlex.quote(stale[1] if stale else host)))
+    return None
+
+
+def last_words(complaint: str) -> str:
+    lines = [line.strip() for line in complaint.splitlines() if line.strip() and not _CHATTER.match(line)]
+    return lines[-1] if lines else ""
+
+
+def lost(complaint: str) -> ReplyLost:
+    said = last_words(complaint)
+    return ReplyLost(f"the connection was lost ({said})" if said else "the connection was lost")
