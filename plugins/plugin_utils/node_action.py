@@ -43,7 +43,7 @@ class NodeAction(ActionBase):
         except NexusError as error:
             return failure(error)
         except Exception as error:
-            if not self._request:
+            if not self._request or (isinstance(error, AnsibleError) and not self._task.run_once):
                 raise
             # nx must be able to tell this from a failure of Ansible's before the action began.
             message = f"Internal error ({error!r}). The outcome is unknown, so look before you repeat it."

@@ -19,7 +19,7 @@ from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import (
     pattern_terms,
 )
 from ansible_collections.nexus.fleet.plugins.plugin_utils.request import REQUEST, Request
-from ansible_collections.nexus.fleet.plugins.plugin_utils.transport import ansible_version
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.ansible_version import is_known
 from nx.engine import environment, warm, wire
 from nx.engine.answers import answers_of_each, answers_of_fan_out
 from nx.engine.play import Listener, NoSuchHost, Play, Result, TaskEvent
@@ -87,7 +87,7 @@ class Fleet:
         given = {name: value for name, value in arguments.items() if value is not None}
         variables = {
             REQUEST: Request(given, self.config.variables, named, reach).as_text(),
-            "nexus_fan_out": ansible_version.IS_KNOWN,
+            "nexus_fan_out": is_known(),
             "nexus_show_secrets": bool(given.get("secrets")),
         }
 
@@ -99,7 +99,7 @@ class Fleet:
             )
             return events
 
-        answers = answers_of_fan_out(play) if ansible_version.IS_KNOWN else answers_of_each(play(()))
+        answers = answers_of_fan_out(play) if is_known() else answers_of_each(play(()))
         if not answers:
             raise NoSuchHost(",".join(pattern for pattern in on if pattern != f"!{IMPLICIT_GROUP}"))
         return answers
@@ -128,7 +128,7 @@ class Fleet:
             return self._engine(play, listener)
         for prompt in self._prompts:
             self.ask_password(prompt)
-        is_allowed = self.config.keep_warm and wire.warm_allowed() and ansible_version.IS_KNOWN
+        is_allowed = self.config.keep_warm and wire.warm_allowed() and is_known()
         if may_be_warm and is_allowed and not (self.verbosity or self.passwords):
             with contextlib.suppress(warm.Unavailable):
                 return warm.run(play, listener)

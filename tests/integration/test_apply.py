@@ -147,12 +147,13 @@ def test_restart_runs_a_panes_commands_again_and_apply_tells_of_a_crash(nx, tmux
     "more",
     [[{"window_name": "a"}, {"window_name": "b", "panes": ["{}"]}], [{"window_name": "a", "panes": [None, "{}"]}]],
 )
-def test_three_applies_at_once_add_a_window_or_a_pane_once(nx, tmux, workspace, odd_node, tmp_path, more):
+def test_three_applies_at_once_add_a_window_or_a_pane_once(nx, fleet, tmux, workspace, odd_node, tmp_path, more):
     # Each waits before its change until all three have read.
-    meet = f"echo >>{tmp_path}/trips; n=$(wc -l <{tmp_path}/trips)"
-    meet += f"; while [ $n -gt 2 ] && [ $(wc -l <{tmp_path}/trips) -lt 5 ]; do sleep 0.01; done"
-    node = odd_node(rc=f"[ -t 0 ] || {{ {meet}; }}")
+    node, arrivals = odd_node(), tmp_path / "arrivals"
     nx("apply", workspace(session_name="api", nodes=node, windows=[{"window_name": "a"}]))
+    meet = f"echo >>{arrivals}; while [ $(wc -l <{arrivals}) -lt 3 ]; do sleep 0.01; done"
+    slow = write_script(tmp_path / "tmux", f'case $* in *source-file*) {meet} ;; esac; exec {fleet.tmux} "$@"')
+    fleet.configure([node], f'[hosts.{node}]\ntmux = "{slow}"')
     windows = json.loads(json.dumps(more).replace("{}", f"echo x >>{tmp_path}/out; sleep 600"))
     file = workspace(session_name="api", nodes=node, windows=windows)
     with ThreadPoolExecutor(3) as pool:
@@ -175,10 +176,14 @@ def test_long_commands_run_whole_and_once_in_a_shell_that_is_slow_and_drops_type
     await_content(tmp_path / "out", f"{'a' * 6000}\n{'b' * 6000}\nend\n")
 
 
-def test_twenty_panes_take_two_round_trips_and_each_command_runs_once(nx, tmux, odd_node, workspace, tmp_path):
+def test_twenty_panes_take_two_round_trips_and_each_command_runs_once(
+    playbook, fleet, tmux, odd_node, workspace, tmp_path
+):
     node = odd_node(rc=f"if [ -t 0 ]; then sleep 1; else echo >>{tmp_path}/trips; fi")
     jobs = [f"echo $TMUX_PANE {number} >>{tmp_path}/out" for number in range(20)]
-    nx("apply", workspace(session_name="api", windows=[{"layout": "tiled", "panes": jobs}]), "--on", node)
+    file = workspace(session_name="api", windows=[{"layout": "tiled", "panes": jobs}])
+    fleet.inventory.write_text(node)
+    playbook("apply", nexus_file=str(file), nexus_on=node)  # a playbook logs in for each round trip
     assert (tmp_path / "trips").read_text() == "\n\n"
     expected = sorted(panes(tmux, node, "#{pane_id} #{pane_index}"))
     eventually(lambda: sorted((tmp_path / "out").read_text().splitlines()), expected)

@@ -225,9 +225,9 @@ def test_nothing_of_one_caller_reaches_the_next(nx, tmux, fleet, controller, tmp
 
 def test_with_an_unknown_ansible_each_host_gets_a_task_of_its_own(nx, tmux, fleet, playbook, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import ansible.release\nansible.release.__version__ = '2.99.0'\n")
-    future = nx.with_env(PYTHONPATH=tmp_path)
+    future = nx.with_env(PYTHONPATH=tmp_path, NX_INVENTORY=fleet.inventory)
     nx("controller", "stop")
-    fleet.configure(["n2", "n1"], '[hosts.n2]\nnexus_socket = "{{ nowhere }}"')
+    fleet.inventory.write_text('n2 nexus_socket="{{ nowhere }}"\nn1')
     assert "nowhere" in future("new", "--on", "all", "api", "cat", code=2).err
     assert (list(future.sessions()), list(future.unreachable())) == (["n1/api"], ["n2"])
     assert not status(nx)["running"]

@@ -46,8 +46,8 @@ def test_each_host_has_its_own_directory_and_default_command(start, tmux, fleet)
 @pytest.mark.parametrize("variable", ["nexus_directory", "nexus_socket", "ansible_user", "ansible_port"])
 @pytest.mark.parametrize("broken", ["n1", "n2"])
 def test_an_undefined_variable_fails_its_host_alone(nx, tmux, fleet, variable, broken):
-    fleet.configure(["n1", "n2"], f'[hosts.{broken}]\n{variable} = "{{{{ nowhere }}}}"')
-    assert "nowhere" in nx("new", "--on", "n1,n2", "api", "cat", code=2).err
+    fleet.inventory.write_text(f'n1\nn2\n{broken} {variable}="{{{{ nowhere }}}}"')
+    assert "nowhere" in nx("-i", fleet.inventory, "new", "--on", "n1,n2", "api", "cat", code=2).err
     assert {node: tmux.names(node) for node in ("n1", "n2")} == {"n1": ["api"], "n2": ["api"], broken: []}
 
 

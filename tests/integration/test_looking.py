@@ -176,7 +176,6 @@ def test_waiting_needs_no_awk_and_killing_says_that_it_does(nx, fleet, odd_node,
     assert "needs awk" in nx("kill", f"{node}/j", code=1).err
 
 
-def test_a_channel_that_keeps_dying_ends_a_wait_with_the_cause(nx, odd_node):
-    node = odd_node(rc='case $SSH_ORIGINAL_COMMAND in *eval*) echo "no long commands here" >&2; exit 1 ;; esac')
-    nx("new", f"{node}/j", "cat")
-    assert "no long commands here" in nx("wait", f"{node}/j", code=1, timeout=50).err.splitlines()[-1]
+def test_a_login_that_starts_no_shell_is_reported_with_the_cause(nx, odd_node):
+    node = odd_node(rc='echo "no commands here" >&2; exit 1')
+    assert "no commands here" in nx("wait", f"{node}/j", code=5).err

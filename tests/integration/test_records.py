@@ -209,7 +209,7 @@ def test_a_log_that_never_takes_anything_does_not_spin_or_hold_the_job(nx, fleet
     nx("wait", f"{node}/j", "--timeout", 30)
     assert nx("logs", f"{node}/j").out.count("\n") == 200000
     nx("gc")
-    eventually(lambda: fleet.processes(node), {})
+    eventually(lambda: set(fleet.processes(node).values()) <= {"/bin/sh"})  # an idle channel
 
 
 def test_a_relative_log_is_in_the_jobs_directory(nx, tmp_path):

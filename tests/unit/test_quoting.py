@@ -1,6 +1,5 @@
 """Any text comes back whole from each layer that quotes or frames it."""
 
-import contextlib
 import shlex
 import subprocess
 
@@ -14,7 +13,8 @@ from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import text
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.table import Table, variables
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node, Settings
 from ansible_collections.nexus.fleet.plugins.module_utils.shell import Output, Plan, compose, quote, split_replies
-from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel import Channel
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel_shell import ChannelShell
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.pool import POOL
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.reach import SCRIPT, Reach
 
 TRAPS = ["'", '"', "\\", "$x", "$(id)", "`id`", "#{pid}", "%s", "\n", "!", ";", "~", "-n", "\\c", "\\012", "é", "%end"]
@@ -74,8 +74,8 @@ def test_a_row_that_cannot_be_read_is_an_error_and_not_left_out():
 @given(st.lists(st.binary(max_size=3000), min_size=1, max_size=3))
 def test_any_bytes_reach_a_file_and_come_back_through_a_channel(tmp_path_factory, chunks):
     record = tmp_path_factory.mktemp("record")
-    with contextlib.closing(Channel(["/bin/sh", "-c", "printf noise; exec /bin/sh"], 5)) as channel:
-        node = Node("here", channel, Settings())
-        for number, chunk in enumerate(chunks, 1):
-            node.run(pipes.put(str(record), number, chunk))
-            assert node.run(Plan(f"cat {record}/stdin.{number}", lambda reply: reply.data)) == chunk
+    node = Node("here", ChannelShell("here", Reach((), "printf noise; exec /bin/sh", identity="noisy")), Settings())
+    for number, chunk in enumerate(chunks, 1):
+        node.run(pipes.put(str(record), number, chunk))
+        assert node.run(Plan(f"cat {record}/stdin.{number}", lambda reply: reply.data)) == chunk
+    POOL.close_idle()

@@ -88,7 +88,7 @@ class Hosts:
     """What TaskExecutor would make for each host of the action's task."""
 
     def __init__(self, action: Any, names: Sequence[str], own_tasks: bool) -> None:
-        if not ansible_version.IS_KNOWN:
+        if not ansible_version.is_known():
             raise Unsupported(
                 "Serving several hosts from one task needs a version of ansible-core that Nexus knows, up to "
                 f"{'.'.join(map(str, ansible_version.NEWEST))}. Leave nexus_fan_out out, or upgrade Nexus."
@@ -203,7 +203,7 @@ class TaskRunner:
         self._loader._FILE_CACHE.clear()
         self._loader.cleanup_all_tmp_files()
         self._loader.set_vault_secrets([])
-        if ansible_version.VERSION >= (2, 19):
+        if ansible_version.installed() >= (2, 19):
             vault.VaultSecretsContext._current = None
         variable_files = sys.modules.get("ansible.plugins.vars.host_group_vars")
         for name in ("CANONICAL_PATHS", "FOUND", "NAK") if variable_files else ():
@@ -271,7 +271,7 @@ class TaskRunner:
         from ansible.executor.task_executor import TaskExecutor
 
         shared = (self._loader, plugins, None, self._manager)
-        if ansible_version.VERSION < (2, 19):
+        if ansible_version.installed() < (2, 19):
             return dict(TaskExecutor(host, task, task_vars, play_context, None, *shared).run())
         from ansible._internal._task import TaskContext
 
@@ -292,7 +292,7 @@ def _copy(task: Any) -> Any:
 
 def _untemplated(variables: dict[str, Any]) -> Any:
     """From 2.19 on, only text that is marked as trusted is a template."""
-    if ansible_version.VERSION >= (2, 19):
+    if ansible_version.installed() >= (2, 19):
         return variables
     from ansible.utils.unsafe_proxy import wrap_var
 

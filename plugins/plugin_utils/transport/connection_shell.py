@@ -3,6 +3,7 @@
 import contextvars
 import functools
 import random
+import re
 import time
 from concurrent.futures import Future
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
-from ...module_utils.errors import NexusError, ReplyLost, Stalled, Unreachable, Unsupported
+from ...module_utils.errors import LoginRefused, NexusError, ReplyLost, Stalled, Unreachable, Unsupported
 from ...module_utils.shell import Output
 from . import ansible_internals, ssh_failures
 from .attempt import LOGIN_SECONDS, TRIES
@@ -85,5 +86,7 @@ class ConnectionShell:
     def _explain(self, complaint: str) -> Unreachable:
         if not self._reach.ssh:
             return ReplyLost(complaint)
+        if ansible_internals.ssh_password(self._connection) and re.search(ssh_failures.DENIED, complaint):
+            return LoginRefused("login refused: the password is wrong, or the node takes none")
         known = ssh_failures.before_login(complaint, self._node, self._reach.ssh[-1])
         return known or ssh_failures.lost(complaint.partition("over ssh: ")[2])

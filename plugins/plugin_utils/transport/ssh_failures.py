@@ -11,6 +11,7 @@ class Dropped(Unreachable):
 
 
 LOGGED_IN = "Authenticated to "  # at the level VERBOSE
+DENIED = r"Permission denied( \(|, please)|Invalid/incorrect (username/)?password"
 _CHATTER = re.compile(rf"{LOGGED_IN}|Transferred: |Bytes per second|Warning: Permanently added")
 
 # Each of these happens before anything can run on the node.
@@ -29,11 +30,7 @@ _NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
     "connect to host .* timed out": (Unreachable, "connection timed out"),
     "Could not resolve hostname": (Unreachable, "its name does not resolve"),
     "No route to host|Network is unreachable": (Unreachable, "no route to host"),
-    r"Invalid/incorrect (username/)?password|Permission denied, please try again": (
-        LoginRefused,
-        "login refused: the password is wrong",
-    ),
-    r"Permission denied \(|Too many authentication failures": (
+    f"{DENIED}|Too many authentication failures": (
         LoginRefused,
         "login refused (permission denied); for a password, passphrase or second factor run `nx nodes connect {node}`",
     ),

@@ -26,7 +26,8 @@ class Link:
         self.name = name
         self.closed = threading.Event()
         self._fleet, self._route = fleet, Route.of(answer) if "reach" in answer else None
-        self._refused_until = time.monotonic() + REFUSED_PAUSE if answer.get("login_refused") else 0
+        self._refusal = LoginRefused(answer["msg"]) if answer.get("login_refused") else None
+        self._refused_until = time.monotonic() + REFUSED_PAUSE if self._refusal else 0
         self._shells: set[ChannelShell] = set()
 
     def persist(
@@ -37,10 +38,12 @@ class Link:
     ) -> T:
         """Do the work, and call it again after each loss. It gives up when nothing has been heard for `patience`."""
         lost_since, pause, away = None, 0.0, False
+        if self._refusal and time.monotonic() < self._refused_until:
+            on_loss(self._refusal)
         while True:
-            shell = None
             if self.closed.wait(max(pause, self._refused_until - time.monotonic())):
                 raise Unreachable("the connection was closed")
+            shell, began = None, time.monotonic()
             try:
                 route = self.route() if lost_since is None else self._reroute()
                 with self._shell(route) as shell:
@@ -49,13 +52,14 @@ class Link:
                 if self.closed.is_set():
                     raise
                 if isinstance(error, LoginRefused):
-                    self._refused_until = time.monotonic() + REFUSED_PAUSE
+                    self._refusal, self._refused_until = error, time.monotonic() + REFUSED_PAUSE
                 is_news = lost_since is None or bool(shell and shell.has_answered)
                 if is_news or (is_away(error) and not away):
                     away = is_away(error)
                     on_loss(error)
                 lost_since = time.monotonic() if is_news or lost_since is None else lost_since
-                pause = 0 if is_news else min(2 * pause + 0.25, LONGEST_PAUSE)
+                has_lasted = is_news and time.monotonic() - began > LONGEST_PAUSE
+                pause = 0 if has_lasted else min(2 * pause + 0.1, LONGEST_PAUSE)
                 if patience is not None and max(time.monotonic(), self._refused_until) - lost_since > patience:
                     raise
 

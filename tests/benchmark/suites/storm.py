@@ -88,7 +88,7 @@ class _Storm:
         """Every job that began, whatever became of its client."""
         jobs = {row["name"]: row for row in self.nx.sessions("--on", "n1").values() if row["name"].startswith("j")}
         problems = [f"{name} is gone" for name in self.started - set(jobs)]
-        problems += [f"{name} is {row['status']}" for name, row in jobs.items() if row["exit_code"] != 7]
+        problems += [f"not exit code 7: {row}" for row in jobs.values() if row["exit_code"] != 7]
         for each in self.nx("logs", "--json", "n1/*", timeout=300).json["sessions"]:
             count = each["text"].count("\n")
             standing = "".join(f"line {number}\n" for number in range(1, count + 1))
