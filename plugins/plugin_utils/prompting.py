@@ -45,11 +45,15 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
     if check:
         return state
     name = f"{state.name}:{state.pane}"
+    began = time.monotonic()
     node.run(mux.paste(name, text))
+    trip = time.monotonic() - began
     state = _until(look, lambda now: bool(now.draft) or now.state == State.BLOCKED, SHOW_SECONDS)
     for _ in range(ENTER_TRIES):
-        time.sleep(BURST_SECONDS)
+        due = time.monotonic() + BURST_SECONDS
+        time.sleep(max(0, BURST_SECONDS - trip))  # the last look falls into the pause, and ends with it
         state = look()
+        time.sleep(max(0, due - time.monotonic()))
         _refuse_unless_ready(state, "The prompt was pasted, but not submitted")
         if not state.draft:
             raise NexusError("The pasted prompt does not show in the agent's input box; look before you repeat it")
@@ -66,7 +70,7 @@ def _refuse_unless_ready(state: AgentState, consequence: str) -> None:
 
 
 def _until(look: Callable[[], AgentState], good: Callable[[AgentState], bool], seconds: float) -> AgentState:
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.002
     while not good(state := look()) and time.monotonic() < deadline:
-        time.sleep(0.03)
+        time.sleep(pause := min(2 * pause, 0.05))
     return state

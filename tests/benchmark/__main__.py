@@ -23,6 +23,7 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=16)
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--delay", type=int, default=0, metavar="MS", help="add this much to each round trip")
+    parser.add_argument("--quick", action="store_true", help="leave out the rivals that take seconds")
     args = parser.parse_args()
     if unknown := set(args.suites) - set(known):
         parser.error(f"no suite {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
@@ -37,7 +38,7 @@ def main() -> None:
         print(f"{args.nodes} nodes, {os.cpu_count()} cores, {tmux}, ansible-core {version('ansible-core')}")
         print(f"Medians of {args.rounds} interleaved rounds, {args.delay} ms of added delay")
         for name in args.suites or known:
-            importlib.import_module(f"{suites.__name__}.{name}").run(Bench(fleet, args.rounds))
+            importlib.import_module(f"{suites.__name__}.{name}").run(Bench(fleet, args.rounds, not args.quick))
             fleet.kill_tmux_servers()
             fleet.forget_jobs()
 

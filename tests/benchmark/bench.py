@@ -39,6 +39,7 @@ class Rival:
 class Bench:
     fleet: Fleet
     rounds: int
+    with_slow: bool = True
 
     @property
     def nodes(self) -> list[str]:
@@ -70,6 +71,7 @@ class Bench:
 
     def compare(self, title: str, *rivals: Rival) -> dict[str, float]:
         """Print and return each rival's median in seconds. Ratios are to the first."""
+        rivals = tuple(rival for rival in rivals if self.with_slow or not rival.slow)
         present = [rival for rival in rivals if shutil.which(rival.argv[0], path=self.fleet.env["PATH"])]
         samples: dict[str, list[float]] = {rival.label: [] for rival in present}
         order = random.Random(0)

@@ -58,11 +58,14 @@ class News(Generic[K]):
         self._active = time.monotonic()
         self._must_look = self._must_refresh = False
 
-    def refresh(self, node: Node, jobs: Sequence[str] = ()) -> None:
-        """The look comes second, so that it has all the output of whatever the state calls ended."""
+    def refresh(self, node: Node, jobs: Sequence[str] = (), files: Sequence[str] = ()) -> None:
+        """The look comes second, so that it has all the output of whatever the state calls ended.
+
+        `jobs` and `files` are those that are about to be followed.
+        """
         self._must_refresh = True
         jobs = [*jobs, *(cursor.job for cursor in self.cursors.values() if cursor.job and cursor.undecided_since)]
-        plans: list[Plan[Any]] = [self._source.state(jobs), self._source.look(self._files())]
+        plans: list[Plan[Any]] = [self._source.state(jobs), self._source.look([*self._files(), *files])]
         self.state, self.look = map(succeeded, node.attempt(plans))
         self._decide()
         self._must_look, self._must_refresh = False, self._is_stale()

@@ -257,6 +257,7 @@ class TaskRunner:
             return None
         names, task = [host.name for host in hosts], _copy(play.tasks[0].block[0])
         task._variable_manager, task.check_mode = manager, check
+        task.args = literal_arguments(task)  # nx passes the others itself, so their templates would be wasted
         task_vars = manager.get_vars(play, hosts[0], task, _hosts=names, _hosts_all=names)
         play_context = PlayContext(play, self._passwords)
         _PLAY_CONTEXT.set(play_context)

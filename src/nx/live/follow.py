@@ -60,7 +60,8 @@ class Following:
         return as_they_end(serve, addresses, timeout)
 
     def _open(self, node: Node, news: News[Address], addresses: Sequence[Address], tell: Tell[Ended]) -> None:
-        news.refresh(node, [job for address in addresses if (job := self.jobs.get(address))])
+        jobs = [job for address in addresses if (job := self.jobs.get(address))]
+        news.refresh(node, jobs, [f"{job}/{stream}.*" for job in jobs for stream in STREAMS if self.spooled])
         subjects: dict[Address, Pane | Record] = {}
         for address in addresses:
             job = self.jobs.get(address, "")

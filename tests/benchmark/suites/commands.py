@@ -22,6 +22,11 @@ def run(bench: Bench) -> None:
         remove()
         tmux.exited("n1/y")
 
+    def running() -> None:
+        remove()
+        bench.nx("new", "n1/y", "echo ready; exec cat")
+        tmux.await_text("n1/y", "ready")
+
     def doors(
         title: str, floor: list[str], words: list[str], book: str, before: Callable | None = None, **given
     ) -> None:
@@ -45,6 +50,7 @@ def run(bench: Bench) -> None:
     doors("peek", one("capture-pane -p -t x"), ["peek", "n1/x"], "capture", **x)
     doors("send", one("send-keys -t x hi Enter"), ["send", "n1/x", "hi"], "send", **x, text="hi")
     doors("kill", one("kill-session -t y"), ["kill", "n1/y"], "kill", exited, **y)
+    doors("kill a running job", one("kill-session -t y"), ["kill", "n1/y"], "kill", running, **y)
     doors("gc", one("kill-session -t y"), ["gc", "n1/y"], "gc", exited, **y)
     doors("restart", one("respawn-pane -t y"), ["restart", "n1/y"], "restart", exited, **y)
     doors("wait", one("display -p -t y '#{pane_dead_status}'"), ["wait", "n1/y"], "wait", exited, **y)
