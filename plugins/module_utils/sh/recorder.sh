@@ -4,6 +4,8 @@
 # RECORD LOG JOB-BYTES DAYS NODE-KIBIBYTES: with no JOB-BYTES the record keeps no output.
 nx_record() {
   umask 077
+  # Or each piece of output would wake it at the cost of tmux's turn, and so of the job's.
+  renice -n 5 -p $$ >/dev/null 2>&1
   [ -z "$1" ] || nx_sweep_now_and_then "${1%/*}" "$4" "$5" &
   if [ -n "$2" ]; then
     { tee /dev/stderr | nx_keep_log "$2" 2>/dev/null; } 2>&1 | nx_keep_output "$@"
@@ -27,9 +29,9 @@ nx_keep() {
   nx_find_segments "$1"
   nx_start=${nx_newest:-0} nx_in_gap=''
   nx_full=$(($2 / 64))
-  nx_block=$((nx_full > 8388608 ? 65536 : nx_full / 128))
+  nx_reads=$((nx_full < 4194304 ? nx_full / 8192 : 512))
   while [ "$1" = output ] || [ -e client ]; do
-    nx_copy_some "$1.$nx_start" "$nx_block" 128
+    nx_copy_some "$1.$nx_start" $((nx_full > 33554432 ? 65536 : nx_full / nx_reads)) "$nx_reads"
     nx_copied=$?
     [ "$nx_copied" != 2 ] || return 0
     nx_size=$(wc -c <"$1.$nx_start") || nx_size=0
