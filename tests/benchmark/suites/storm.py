@@ -41,7 +41,7 @@ def run(bench: Bench) -> None:
 
 class _Storm:
     def __init__(self, bench: Bench) -> None:
-        self.nx, self.until = bench.nx, time.monotonic() + SECONDS
+        self.nx, self.fleet, self.until = bench.nx, bench.fleet, time.monotonic() + SECONDS
         self.problems: list[str] = []
         self.counts = collections.Counter()
         self.started: set[str] = set()
@@ -89,6 +89,8 @@ class _Storm:
         jobs = {row["name"]: row for row in self.nx.sessions("--on", "n1").values() if row["name"].startswith("j")}
         problems = [f"{name} is gone" for name in self.started - set(jobs)]
         problems += [f"not exit code 7: {row}" for row in jobs.values() if row["exit_code"] != 7]
+        odd = {row["job"] for row in jobs.values() if row["exit_code"] != 7}
+        problems += [(record / "status").read_text() for record in self.fleet.records("n1") if record.name in odd]
         for each in self.nx("logs", "--json", "n1/*", timeout=300).json["sessions"]:
             count = each["text"].count("\n")
             standing = "".join(f"line {number}\n" for number in range(1, count + 1))
