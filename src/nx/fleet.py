@@ -45,6 +45,10 @@ class Fleet:
     def config(self) -> FleetFile:
         return fleet_file.load(fleet_file.default_path())
 
+    def forget_config(self) -> None:
+        """For a process that serves many requests."""
+        vars(self).pop("config", None)
+
     def settle(self) -> None:
         """Leave the controller if it cannot serve this command. That must happen before the command does anything."""
         try:

@@ -131,10 +131,11 @@ def _answer(acted: Acted) -> Json:
     return acted.as_json()
 
 
-def _as_tool(method: Callable[..., Json]) -> Callable[..., Json]:
+def _as_tool(fleet: Fleet, method: Callable[..., Json]) -> Callable[..., Json]:
     @functools.wraps(method)
     def tool(**arguments: Any) -> Json:
         try:
+            fleet.forget_config()
             return method(**arguments)
         except NexusError as error:
             raise ToolError(str(error)) from None
@@ -148,5 +149,5 @@ def serve(fleet: Fleet, allow_write: bool) -> None:
     for tools in (Reads(fleet), *[Writes(fleet)] * allow_write):
         hints = ToolAnnotations(read_only_hint=isinstance(tools, Reads))
         for name in (name for name in vars(type(tools)) if not name.startswith("_")):
-            server.tool(annotations=hints)(_as_tool(getattr(tools, name)))
+            server.tool(annotations=hints)(_as_tool(fleet, getattr(tools, name)))
     server.run()

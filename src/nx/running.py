@@ -1,10 +1,12 @@
 """Running a command in a session on each node, to its end."""
 
 import contextlib
+import functools
 import os
 import posixpath
 import re
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,9 +14,11 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid,
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.source import Ended
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.waiting import Verdict, verdict_of
-from ansible_collections.nexus.fleet.plugins.module_utils.model import PATIENCE_SECONDS, Launch
+from ansible_collections.nexus.fleet.plugins.module_utils.model import PATIENCE_SECONDS, Launch, Target, Waited
+from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
+from ansible_collections.nexus.fleet.plugins.module_utils.operations import lifecycle
+from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
 from nx import starting
-from nx.act import act
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.live.follow import Following
@@ -75,12 +79,9 @@ def run(
             for each, end in following.to_the_end(made, addresses, PATIENCE_SECONDS, timeout):
                 results[each] = _verdict(end, clients.get(each), following.spooled and each in following.incomplete)
         finally:
-            _part(made, piped, clients)
-    waits = Waits.collect([(each, results[each]) for each in addresses], started.errors, first_only=False)
-    if not keep:
-        clean = [each for each, result in waits.done.items() if result["exit_code"] == 0]
-        act(fleet, "gc", clean, succeeded=True)  # one that stays is no failure of the job's
-    return waits
+            clean = [each for each, end in results.items() if isinstance(end, Waited) and end.exit_code == 0]
+            _part(made, piped, clients, to_reap=[] if keep else clean)
+    return Waits.collect([(each, results[each]) for each in addresses], started.errors, first_only=False)
 
 
 def _verdict(end: Ended | NexusError, client: Client | None, incomplete: bool) -> Verdict:
@@ -95,17 +96,30 @@ def _verdict(end: Ended | NexusError, client: Client | None, incomplete: bool) -
     return verdict_of(end)
 
 
-def _part(made: Mapping[str, Link], records: Mapping[Address, str], clients: Mapping[Address, Client]) -> None:
+def _part(
+    made: Mapping[str, Link],
+    records: Mapping[Address, str],
+    clients: Mapping[Address, Client],
+    to_reap: Sequence[Address],
+) -> None:
     """Tell the jobs that nobody fetches their output any more. One that does not hear it notices later."""
 
-    def close(address: Address) -> None:
-        with contextlib.suppress(NexusError):
-            made[address.node].once(lambda node: node.run(pipes.close(records[address])))
+    def leave(address: Address, node: Node) -> None:
+        if address in records:
+            node.run(pipes.close(records[address]))
+        if address in to_reap:
+            only = ReapFilter(frozenset([Target(address.name, address.mux)]), succeeded=True)
+            lifecycle.reap(node, only, check=False)
 
-    threads = [threading.Thread(target=close, args=(address,), daemon=True) for address in records]
+    def attempt(address: Address) -> None:
+        with contextlib.suppress(NexusError):  # a session that stays is no failure of the job's
+            made[address.node].once(functools.partial(leave, address))
+
+    threads = {each: threading.Thread(target=attempt, args=(each,), daemon=True) for each in {*records, *to_reap}}
     for client in clients.values():
         client.stop()
-    for thread in threads:
+    for thread in threads.values():
         thread.start()
-    for thread in threads:
-        thread.join(PARTING_SECONDS)
+    deadline = time.monotonic() + PARTING_SECONDS
+    for address, thread in threads.items():
+        thread.join(None if address in to_reap else max(0, deadline - time.monotonic()))

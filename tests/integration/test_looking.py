@@ -176,6 +176,13 @@ def test_waiting_needs_no_awk_and_killing_says_that_it_does(nx, fleet, odd_node,
     assert "needs awk" in nx("kill", f"{node}/j", code=1).err
 
 
-def test_a_login_that_starts_no_shell_is_reported_with_the_cause(nx, odd_node):
-    node = odd_node(rc='echo "no commands here" >&2; exit 1')
-    assert "no commands here" in nx("wait", f"{node}/j", code=5).err
+def test_a_channel_that_keeps_dying_ends_a_wait_with_the_cause(nx, fleet, stream, odd_node, tmp_path):
+    broken = tmp_path / "broken"
+    node = odd_node(rc=f'[ ! -e {broken} ] || {{ echo "no commands here" >&2; exit 1; }}')
+    nx("new", f"{node}/j", "cat")
+    waiting = stream("wait", f"{node}/j")
+    fleet.await_follower(node)
+    broken.touch()
+    waiting.signal_ssh(signal.SIGKILL)
+    assert waiting.finish(timeout=90) == 5
+    assert "no commands here" in waiting.notes[-1]

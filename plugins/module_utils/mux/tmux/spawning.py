@@ -45,8 +45,8 @@ class Spawner:
         """Complete a command that makes a pane, such as `split-window`; `target` must name that pane afterwards.
 
         `job` is a record to go on with, and `remembered` what a restart runs, if that is not `launch`. With
-        `earlier_output`, a new record begins with what the pane holds. Keep the
-        commands on one line: tmux then has the pipe and remain-on-exit before it can notice even an instant exit.
+        `earlier_output`, a new record begins with what the pane holds. Keep the commands on one line: tmux then has
+        the pipe and remain-on-exit before it can notice even an instant exit.
         """
         settings, remembered = self.server.settings, remembered or launch
         if remembered.command_line and not settings.record:
