@@ -61,14 +61,19 @@ class ActionModule(NodeAction):
             raise Invalid(f"'{options['to']}' is not a node of the fleet.")
         if strangers:
             self._display.warning(f"These nodes of the snapshot are not in the inventory: {', '.join(strangers)}")
-        return replace(job, elsewhere=self._fates_elsewhere(job, options, task_vars))
+        in_play = list(map(str, task_vars["ansible_play_hosts_all"]))
+        if job.to and (self.fans_out(task_vars) or task_vars["inventory_hostname"] == job.to):
+            sources = {entry.node for entry in job.entries} - {job.to}
+            return replace(
+                job, elsewhere=self._fates([host for host in in_play if host in sources], options, task_vars)
+            )
+        unfinished = any(pane.job and pane.exit_code is None for entry in entries for pane in entry.session.panes)
+        if unfinished and self.fans_out(task_vars) and len(in_play) > 1:
+            return replace(job, moved=self._fates(in_play, options, task_vars))
+        return job
 
-    def _fates_elsewhere(self, job: Restoring, options: Options, task_vars: dict[str, Any]) -> dict[str, Fates]:
-        """A job that is moved may have finished where it was. Those of its nodes that the play has are asked."""
-        if not (job.to and (self.fans_out(task_vars) or task_vars["inventory_hostname"] == job.to)):
-            return {}
-        sources = {entry.node for entry in job.entries} - {job.to}
-        hosts = [str(host) for host in task_vars["ansible_play_hosts_all"] if host in sources]
+    def _fates(self, hosts: list[str], options: Options, task_vars: dict[str, Any]) -> dict[str, Fates]:
+        """A job that is moved may have finished where it was, and one that was moved where it is."""
 
         def ask(node: Node, _options: Options, _check: bool) -> Result:
             return {"fates": node.run(fates.read(node.name, node.settings))}

@@ -43,8 +43,10 @@ class NodeAction(ActionBase):
         except NexusError as error:
             return failure(error)
         except Exception as error:
-            if not self._request or (isinstance(error, AnsibleError) and not self._task.run_once):
+            if not self._request:
                 raise
+            if isinstance(error, AnsibleError):  # from a variable
+                return failure(Invalid(str(error)))
             # nx must be able to tell this from a failure of Ansible's before the action began.
             message = f"Internal error ({error!r}). The outcome is unknown, so look before you repeat it."
             return {**failure(NexusError(message)), "crashed": True}

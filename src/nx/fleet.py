@@ -79,15 +79,16 @@ class Fleet:
         on: Sequence[str],
         *,
         check: bool = False,
-        patient: bool = False,
+        patient: bool | Collection[str] = False,
         reach: bool = False,
         **arguments: Any,
     ) -> Answers:
         """Run a one-task playbook on the nodes that the patterns match, with these arguments for its module.
 
-        A node that a pattern spells out gets a full, fresh attempt to connect. With `patient`, each does.
+        A node that a pattern spells out gets a full, fresh attempt to connect. So do the `patient` ones, or all.
         """
-        named = None if patient else [term for pattern in on for term in pattern_terms(check_pattern(pattern))]
+        terms = [term for pattern in on for term in pattern_terms(check_pattern(pattern))]
+        named = None if patient is True else [*terms, *(patient or ())]
         given = {name: value for name, value in arguments.items() if value is not None}
         variables = {
             REQUEST: Request(given, self.config.variables, named, reach).as_text(),

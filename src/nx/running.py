@@ -69,7 +69,8 @@ def run(
     records = {each: result["record"] for each, result in started.done.items() if result["record"]}
     jobs = {each: posixpath.basename(record) for each, record in records.items()}
     following = Following(on_start(addresses), None, wiring.color, jobs, spooled=wiring.spool != "none")
-    piped = records if following.spooled or wiring.stdin == "client" else {}
+    following.piped = following.spooled or wiring.stdin == "client"
+    piped = records if following.piped else {}
     results: dict[Address, Verdict] = {}
     with links(fleet, started.answers) as made:
         clients = {each: Client(made[each.node], record) for each, record in piped.items()}

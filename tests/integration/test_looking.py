@@ -60,7 +60,7 @@ def test_a_cancelled_playbook_leaves_nothing_on_the_node(nx, fleet, odd_node, ga
     variables = json.dumps({"nexus_on": node, "nexus_name": "j"})
     playbook = Program(SCRIPTS / "ansible-playbook", fleet.env, tmp_path)
     with playbook.start("-i", f"{node},", "nexus.fleet.wait", "-e", variables) as process:
-        eventually(lambda: any(line.startswith(("sleep", "tmux -u")) for line in fleet.processes(node).values()))
+        eventually(lambda: any(line.startswith("sleep") for line in fleet.processes(node).values()))
         family = [process.pid]
         for pid in family:
             family += children(pid)

@@ -124,3 +124,17 @@ def test_a_client_that_dies_is_no_end_of_file_and_stops_only_a_job_that_reads(nx
     nx("wait", "n1/busy", "--timeout", 3, code=124)
     go.open()
     nx("wait", "n1/busy")
+
+
+@pytest.mark.parametrize("options", [["-n"], [], ["--json"]])
+def test_a_restart_of_its_job_is_a_failure(nx, stream, gate, options):
+    running = stream("run", *options, "--on", "n1", "--name", "j", f"echo first; {gate()}", stdin=subprocess.PIPE)
+    running.await_line("first")
+    nx("restart", "--force", "n1/j")
+    assert running.finish() == 3
+    running.await_note("restarted")
+    assert nx.sessions()["n1/j"]["status"] == "running"
+
+
+def test_a_job_may_open_its_stdin_by_name_after_the_input_has_ended(nx):
+    assert nx("run", "--on", "n1", "head -c 2; sleep 1; cat /dev/stdin; echo end", stdin="x\n").out == "x\nend\n"

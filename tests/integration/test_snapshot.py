@@ -362,3 +362,32 @@ def test_names_that_only_plain_tmux_takes_come_back(nx, tmux, fleet, saved):
     fleet.kill_tmux_servers()
     nx("restore")
     assert (saved(), len(before)) == (before, 4)
+
+
+def test_a_job_that_was_moved_is_not_restored_where_it_was(nx, tmux, gate, tmp_path):
+    go, runs, file = gate(), tmp_path / "runs", tmp_path / "snapshot.json"
+    nx("new", "n1/j", f"echo >>{runs}; {go}")
+    eventually(runs.exists)
+    nx("snapshot", file)
+    tmux("n1", "kill-server")
+    eventually(lambda: nx.sessions()["n1/j"]["status"], "lost")
+    nx("restore", "--to", "n2", file)
+    eventually(runs.read_text, "\n\n")
+    assert "runs on n2" in nx("restore", file).err
+    go.open()
+    nx("wait", "n2/j")
+    nx("restore", file)
+    eventually(lambda: nx.sessions()["n1/j"]["status"], "exited")
+    assert runs.read_text() == "\n\n"
+
+
+def test_a_command_that_has_outlived_its_server_gets_no_twin(nx, tmux, tmp_path):
+    nx("new", "n1/j", "trap '' HUP; echo ready; exec sleep 60")
+    tmux.await_text("n1/j", "ready")
+    nx("snapshot", tmp_path / "snapshot.json")
+    tmux("n1", "kill-server")
+    eventually(lambda: nx.sessions()["n1/j"]["status"], "lost")
+    assert "still runs" in nx("new", "n1/j", "cat", code=1).err
+    assert "outlived" in nx("restore", "--to", "n2", tmp_path / "snapshot.json", code=1).err
+    nx("kill", "n1/j")
+    nx("new", "n1/j", "cat")

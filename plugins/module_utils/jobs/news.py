@@ -28,6 +28,7 @@ QUIET_SECONDS = 3
 MOST_BYTES = 8 << 20  # in one round trip
 LAST_WORDS_SECONDS = 0.3  # for the recorder of a killed job, which gets no end mark
 STATUS_SECONDS, RESTART_SECONDS = 7, 15  # for a dead pane to get its status, or its next run
+RESTARTED = Gap("it was restarted, and the new run has no pipes to this command; `nx logs -f` follows it")
 UNRECORDED = Gap("some output may be missing: the node could not record all of it")
 
 
@@ -40,6 +41,7 @@ class Cursor:
     job: str
     readers: list[Reader] = field(default_factory=list)
     undecided_since: float | None = None
+    only_run: int = 0  # the pane's process, if what is followed ends with it
 
 
 class News(Generic[K]):
@@ -99,9 +101,10 @@ class News(Generic[K]):
         server, pane = state.server, subject.id
         return ScrollbackReader(lambda rows: self._source.scrollback(server, pane, rows, color), pane, last, this_run)
 
-    def follow(self, key: K, subject: Pane | Record, *readers: Reader | None) -> None:
+    def follow(self, key: K, subject: Pane | Record, *readers: Reader | None, one_run: bool = False) -> None:
         pane = subject.id if isinstance(subject, Pane) else ""
         cursor = self.cursors[key] = Cursor(self.state.server, pane, job_of(subject), [*filter(None, readers)])
+        cursor.only_run = subject.pid if one_run and isinstance(subject, Pane) else 0
         self._must_look |= any(isinstance(each, StreamReader) and not each.is_in(self.look) for each in readers)
         self._must_refresh |= self._has_changed(cursor)
         if end := self._end_of(cursor):
@@ -198,6 +201,8 @@ class News(Generic[K]):
         )
         if pane:
             cursor.server, cursor.pane = state.server, pane.id
+        if pane and cursor.only_run and (pane.pid != cursor.only_run or (pane.dead and pane.stopping == "restart")):
+            return [RESTARTED, Ended(KILLED)]
         if pane and not pane.dead:
             cursor.undecided_since = None
             return []

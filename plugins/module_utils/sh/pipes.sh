@@ -38,7 +38,7 @@ nx_feed() {
       [ -s "stdin.$nx_next" ] && cat "stdin.$nx_next" >&3 || nx_next=999999999999
       echo "$nx_next" >fed
       rm -f "stdin.$nx_next"
-      [ "$nx_next" != 999999999999 ] || return 0
+      [ "$nx_next" != 999999999999 ] || break
       nx_next=$((nx_next + 1)) nx_idle=0
     elif [ $((nx_idle += 1)) -lt 200 ]; then
       sleep 0.01
@@ -47,6 +47,9 @@ nx_feed() {
       ! nx_client_has_gone 0 || nx_stop_readers
     fi
   done
+  exec 3>&-
+  # On Linux, a program that opens /dev/stdin only now would wait for a writer for ever.
+  while [ -r /proc/self/stat ] && sleep 0.5 && kill -0 $$; do true <>in; done
 }
 
 # Kills the process group of whatever waits to read the pipe `in`, since its input will never come. Linux only.

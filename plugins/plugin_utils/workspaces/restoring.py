@@ -1,13 +1,13 @@
 """A snapshot, node by node."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...module_utils.blueprint import PanePlan
 from ...module_utils.differences import Change, creation
 from ...module_utils.jobs import fates
 from ...module_utils.jobs.fates import Fate, Fates
-from ...module_utils.model import EXITED
+from ...module_utils.model import EXITED, RUNNING
 from ...module_utils.mux.tmux.census import LiveSession
 from ...module_utils.node import Node
 from ...module_utils.operations.converge import Converged, Found, converge
@@ -21,6 +21,7 @@ class Restoring:
     entries: Sequence[Entry]
     to: str = ""
     elsewhere: Mapping[str, Fates] = field(default_factory=dict)  # from the nodes that the sessions are moved from
+    moved: Mapping[str, Fates] = field(default_factory=dict)  # from the nodes that they may have been moved to
 
     def destination(self, entry: Entry) -> str:
         return self.to or entry.node
@@ -37,7 +38,8 @@ class Restoring:
             # Of two with one name, the first: the other stays in the snapshot.
             for entry in keeping.still_wanted(own, [fate for each in known.values() for fate in each.sessions]):
                 entries.setdefault(entry.name, entry)
-            return [_change(entry, node.name, found, known.get(entry.node)) for entry in entries.values()]
+            others = {name: each for name, each in self.moved.items() if name != node.name}
+            return [_change(entry, node.name, found, known.get(entry.node), others) for entry in entries.values()]
 
         result = converge(node, decide, check, with_fates=True)
         made = [entries[each.name] for each in result.done if each.new and not check]
@@ -57,7 +59,7 @@ class Restoring:
         return result
 
 
-def _change(entry: Entry, node: str, found: Found, at_source: Fates | None) -> Change:
+def _change(entry: Entry, node: str, found: Found, at_source: Fates | None, others: Mapping[str, Fates]) -> Change:
     if live := found.sessions.get(entry.name):
         refusal = "" if _is_the_same(entry, node, live, found) else f"Another session is called '{entry.name}' there"
         return Change(entry.name, False, refusal=refusal)
@@ -65,18 +67,28 @@ def _change(entry: Entry, node: str, found: Found, at_source: Fates | None) -> C
     for name, session in found.sessions.items() if saved.jobs else ():
         if saved.jobs & {pane.job for pane in session.panes}:
             return Change(entry.name, False, notes=[f"its job is in the session '{name}' now"])
-    if any(fate.runs_on for job in saved.jobs if (fate := found.fates.jobs.get(job))):
+    if _has_outlived_its_pane(saved.jobs, found.fates, at_source):
         return Change(entry.name, False, refusal="Its command has outlived its pane. `restart --force` starts it anew")
+    copies = [(name, job, each.jobs[job]) for name, each in others.items() for job in saved.jobs & each.jobs.keys()]
+    if running := [name for name, _, fate in copies if fate.status == RUNNING]:
+        return Change(entry.name, False, notes=[f"its job runs on {running[0]} now"])
 
     def without_later_runs(pane: PanePlan) -> PanePlan:
         fate = found.fates.jobs.get(pane.job)
         return replace(pane, job="") if pane.exit_code is not None and fate and fate.status != EXITED else pane
 
     jobs = {**(at_source.jobs if at_source else {}), **found.fates.jobs}
+    jobs.update({job: fate for _, job, fate in copies if fate.status == EXITED})
     change = creation(keeping.with_exit_codes(entry, jobs).session.with_panes(without_later_runs), declared=False)
     if at_source is None and any(pane.job and pane.exit_code is None for pane in saved.panes):
         change.notes.append(f"{entry.node} could not be asked whether it has finished since the snapshot")
     return change
+
+
+def _has_outlived_its_pane(jobs: Collection[str], here: Fates, at_source: Fates | None) -> bool:
+    """A job that runs in its pane at the source may be copied."""
+    theirs = [fate for job, fate in (at_source or Fates()).jobs.items() if job in jobs and fate.status != RUNNING]
+    return any(fate.runs_on for fate in [*theirs, *(here.jobs[job] for job in jobs if job in here.jobs)])
 
 
 def _is_the_same(entry: Entry, node: str, live: LiveSession, found: Found) -> bool:

@@ -67,7 +67,7 @@ def command(
     addresses = [entry.address for entry in entries]
     acted = act(fleet, "gc", addresses, resolved.errors, **only)
     for address in acted.skipped:
-        output.note(f"Left {address}: it has changed since it was listed.")
+        output.note(f"Left {address}: it has changed since it was listed, or its command still runs.")
     return acted.report("Reaped {}", as_json)
 
 

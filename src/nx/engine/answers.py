@@ -34,7 +34,8 @@ def answers_of_each(events: Sequence[TaskEvent]) -> dict[str, Result]:
 
 
 def _is_ours(result: Result) -> bool:
-    return "error" in result or (bool(result) and not (result.get("failed") or result.get("unreachable")))
+    marks = ("failed", "unreachable", "exception", "failed_when_suppressed_exception")
+    return "error" in result or (bool(result) and not any(map(result.get, marks)))
 
 
 def _ansibles_failure(result: Result) -> Result:

@@ -26,6 +26,7 @@ class Following:
     color: bool = False
     jobs: Mapping[Address, str] = field(default_factory=dict)  # where the caller knows them
     spooled: bool = False  # those jobs' stdout and stderr are wanted, and not their terminal
+    piped: bool = False  # their stdin, stdout or stderr is ours, which a restart does not pass on
     incomplete: set[Address] = field(default_factory=set)
 
     def to_the_end(
@@ -74,12 +75,12 @@ class Following:
         for address, subject in subjects.items():
             if self._is_spooled(address):
                 spools = [SpoolReader(news.state.directory, self.jobs[address], stream) for stream in STREAMS]
-                news.follow(address, subject, *spools)
+                news.follow(address, subject, *spools, one_run=True)
                 continue
             reader = news.text_reader(subject, self.recent, color=self.color)
             if not reader:
                 self.sink.gap(address, "its output was not recorded")
-            news.follow(address, subject, reader)
+            news.follow(address, subject, reader, one_run=self.piped)
 
     def _is_spooled(self, address: Address) -> bool:
         return self.spooled and address in self.jobs

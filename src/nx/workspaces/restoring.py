@@ -42,7 +42,8 @@ class Restore:
             given: dict[str, Any] = {"content": text, "to": self.job.to, "progress": progress}
             # With --to, the nodes that had the sessions are asked what became of them.
             nodes = [self.job.to, "all"] if self.job.to else ["all"]
-            answers = self.fleet.ask("restore", nodes, check=self.check, patient=True, **given)
+            concerned = {entry.node for entry in self.job.entries}
+            answers = self.fleet.ask("restore", nodes, check=self.check, patient=concerned, **given)
         outside = {"error": "failed", "msg": "it is not a node of the fleet. Use --to, or `nx nodes add`"}
         self._hear({node: answers.get(node, outside) for node in map(self.job.destination, self.job.entries)})
         return self

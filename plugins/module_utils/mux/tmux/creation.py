@@ -24,13 +24,22 @@ def create(
     for name in names:
         check_name(name)
     state = node.run(read_state(server))
-    free = [name for name in names if name not in state.sessions]
-    return {**dict.fromkeys(names), **node.each(free, lambda name: _create(server, state, name, launch, start, check))}
+    outlived = NexusError("A job of that name has outlived its tmux server, and still runs. `kill` ends it")
+    refused = {name: outlived for name in names if name not in state.sessions and _runs_on(state, name)}
+    free = [name for name in names if name not in state.sessions and name not in refused]
+    made = node.each(free, lambda name: _create(server, state, name, launch, start, check))
+    return {**dict.fromkeys(names), **refused, **made}
+
+
+def _runs_on(state: ServerState, name: str) -> bool:
+    return any("command" in record.alive for record in state.orphans.get(name, ()))
 
 
 def replacing(state: ServerState, name: str, kept: Sequence[str] = ()) -> str:
     """Shell that moves the jobs which had this name, and went down with their server, to the history."""
-    jobs = [record.id for record in state.orphans.get(name, ()) if record.id not in kept]
+    jobs = [
+        record.id for record in state.orphans.get(name, ()) if record.id not in kept and "command" not in record.alive
+    ]
     return f"{call('nx_retire', state.directory, 'replaced', *jobs)} 2>/dev/null" if jobs else ":"
 
 
