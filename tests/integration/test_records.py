@@ -270,3 +270,27 @@ def test_the_modules_reach_records_also_under_async(nx, fleet, playbook):
     assert (read["sessions"][0]["text"], waited["sessions"][0]["line"]) == ("word\n", "word")
     playbook("gc", nexus_on="local")
     assert playbook("list", nexus_on="local", nexus_history=True)["local"]["sessions"][0]["exit_code"] == 3
+
+
+def test_a_status_outlives_the_reuse_of_its_process_id(nx, fleet, tmux):
+    """tmux gives a dead pane the status of any later child of its own that has the same id."""
+    if subprocess.run(["unshare", "--pid", "--fork", "--mount-proc", "true"], capture_output=True).returncode:
+        pytest.skip("choosing a process id needs root")
+    start = f"{fleet.tmux} -L nexus -f /dev/null new-session -d -s keep && echo && cat; exit"
+    argv = ["unshare", "--pid", "--fork", "--mount-proc", "sh", "-c", start]
+    with subprocess.Popen(argv, env=fleet.node_env("n1"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as namespace:
+        namespace.stdout.readline()
+        nx("new", "n1/j", "exit 7")
+        eventually(lambda: nx.sessions() and tmux.show("n1/j", "#{pane_dead_status}"), "7")
+        choose = f"echo {int(tmux.show('n1/j', '#{pane_pid}')) - 1} >/proc/sys/kernel/ns_last_pid"
+
+        def status_after_reuse():
+            tmux("n1", "run-shell", choose, ";", "run-shell", "true")
+            return tmux.show("n1/j", "#{pane_dead_status}")
+
+        if status_after_reuse() == status_after_reuse() == "7":
+            pytest.skip("this tmux keeps the status")
+        assert nx.sessions()["n1/j"]["exit_code"] == 7
+        nx("wait", "n1/j", code=7)
+        nx("gc", "--succeeded")
+        assert "j" in tmux.names("n1")

@@ -16,7 +16,10 @@ _SIGNALS.update(bus=10, pipe=13, alrm=14, term=15, xcpu=24, xfsz=25, usr1=30, us
 
 # tmux 3.1 tells a fatal signal only in the notice on the screen, which a format can search but not print.
 _SIGNAL_ON_SCREEN = "".join(f"#{{?#{{C:Pane is dead (signal {number}#,}},{number},}}" for number in range(1, 16))
+SUPERVISED = "#{m:* nx-supervisor*,#{=40:pane_start_command}}"
 STATUS_FIELDS = {
+    # tmux gives a dead pane the status of any later child of its own that has the same process id.
+    "supervisors_status": f"#{{?pane_dead,#{{?{SUPERVISED},#{{@nx_status}},}},}}",
     **variables("pane_dead", "pane_dead_status", "@nx_status"),
     "signal": "#{?pane_dead_signal,#{pane_dead_signal},"
     f"#{{?pane_dead,#{{?#{{==:#{{pane_dead_status}},}},{_SIGNAL_ON_SCREEN},}},}}}}",
@@ -26,7 +29,7 @@ DEATH_NOTICE = re.compile(r"(\x1b\[[\d;]*m)*Pane is dead\b")
 
 def exit_code(row: Mapping[str, str]) -> int | None:
     """From a row with STATUS_FIELDS. macOS and the BSDs print a signal's name."""
-    if status := row["pane_dead_status"] or row["@nx_status"]:  # the supervisor knows a moment before tmux does
+    if status := row["supervisors_status"] or row["pane_dead_status"] or row["@nx_status"]:
         return int(status)
     signal = int(row["signal"]) if row["signal"].isdigit() else _SIGNALS.get(row["signal"].lower())
     return 128 + signal if signal else None

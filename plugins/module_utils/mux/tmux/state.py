@@ -11,7 +11,7 @@ from ...jobs.source import Look, Position
 from ...jobs.state import Pane, ServerState
 from ...shell import Plan, call, quote, quote_path
 from .notes import PANE, SERVER
-from .pane import STATUS_FIELDS, exit_code, stored_launch
+from .pane import STATUS_FIELDS, SUPERVISED, exit_code, stored_launch
 from .server import COLLECT_STATUSES, Server
 from .table import Table, variables
 
@@ -30,7 +30,7 @@ _FIELDS = {
 _FOR_CHANGES = {
     **variables("@nx_environment", PANE, "window_id", "window_panes", "pane_width", "pane_height", "pane_pipe"),
     **variables("remain-on-exit"),
-    "supervised": "#{m:* nx-supervisor*,#{=40:pane_start_command}}",
+    "supervised": SUPERVISED,
 }
 # The last fields are not read. They are there so that a change of theirs is one of the look.
 _LOOK = (
@@ -86,7 +86,7 @@ def look(server: Server, files: Sequence[str], seen: str, pause: float, count: i
 def _pane(row: dict[str, str]) -> Pane:
     dead, launch = row["pane_dead"] == "1", stored_launch(row["@nx_launch"], row.get("@nx_environment", ""))
     # The supervisor ends a log after the pane has died.
-    known = exit_code({**row, "@nx_status": ""} if launch and launch.log else row) is not None
+    known = exit_code({**row, "supervisors_status": "", "@nx_status": ""} if launch and launch.log else row) is not None
     return Pane(
         id=row["pane_id"],
         pid=int(row["pane_pid"] or 0),
