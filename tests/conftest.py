@@ -54,6 +54,7 @@ def fleet(shared_fleet):
     yield shared_fleet
     shared_fleet.kill_tmux_servers()
     shared_fleet.forget_jobs()
+    shared_fleet.config.with_name("snapshot.json").unlink(missing_ok=True)
     for path, content in saved.items():
         if not path.exists() or path.read_bytes() != content:
             path.write_bytes(content)

@@ -54,6 +54,16 @@ def test_a_node_with_another_sh_gives_statuses_lines_and_fates(nx, fleet, tmux, 
     eventually(lambda: {name: nx.sessions("--history")[f"{node}/{name}"]["status"] for name in fates}, fates)
 
 
+@pytest.mark.parametrize("sh", [None, "bash"])
+def test_jobs_that_end_of_the_hangup_itself_are_lost_and_not_exited(nx, fleet, odd_node, sh):
+    node, names = odd_node(sh=sh), [f"j{number}" for number in range(30)]
+    for name in names:
+        nx("new", f"{node}/{name}", "echo ready; exec cat")
+    nx("wait", f"{node}/*", "--for", "ready")
+    fleet.kill_tmux_servers()
+    eventually(lambda: [each["status"] for each in nx.sessions().values()], ["lost"] * 30)
+
+
 def test_a_cancelled_playbook_leaves_nothing_on_the_node(nx, fleet, odd_node, gate, tmp_path):
     node, go = odd_node(), gate()
     nx("new", f"{node}/j", str(go))

@@ -43,7 +43,10 @@ nx_resume() {
 nx_finish() {
   trap - EXIT
   set +m
-  nx_note_run "exited $nx_status $(date +%s)"
+  nx_now=$(date +%s)
+  # A job that reads its terminal can end of a hangup before we do, and bash comes here even after one.
+  [ -t 0 ] || exit 129
+  nx_note_run "exited $nx_status $nx_now"
   # The record is asked first, since a thousand clients at once would hold tmux up for many seconds.
   nx_read_intent || nx_stopping=$(nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_status "$nx_status" \; \
     display-message -p -t "$TMUX_PANE" '#{@nx_stopping}')
