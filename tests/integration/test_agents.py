@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import signal
 from pathlib import Path
 
 import pytest
@@ -161,9 +160,8 @@ def test_watch_reports_a_node_that_is_lost_and_comes_back(nx, fleet, stream):
     fleet.configure(["flaky"])
     watch = stream("watch", "--on", "flaky")
     watch.await_note("Watching")
-    fleet.await_follower("n1")
     fleet.alias("flaky", 1)
-    watch.signal_ssh(signal.SIGKILL)
+    fleet.close_ssh_masters()
     watch.await_line("flaky is unreachable: connection refused")
     fleet.alias("flaky", fleet.ports["n1"])
     watch.await_line("flaky is back")

@@ -112,7 +112,7 @@ def test_lines_printed_while_the_link_was_cut_arrive_once(nx, fleet, tmux, strea
     after.open()
     assert following.finish() == 0
     assert following.lines == [*["same"] * 600, *numbers(1, 500), "last"]
-    assert "reconnecting" in following.notes[0]
+    assert all("reconnecting" in note for note in following.notes)
 
 
 def test_a_frozen_ssh_does_not_stop_the_job_and_the_follower_recovers(nx, fleet, tmux, stream, gate):

@@ -125,9 +125,8 @@ def test_watch_reports_a_line_that_was_printed_while_the_link_was_down(nx, fleet
     tmux.await_text("n1/j", "old")
     watch = stream("watch", "--json", "--on", "flaky", "--for", "^X")
     watch.await_note("Watching")
-    fleet.await_follower("n1")
     fleet.alias("flaky", 1)
-    watch.signal_ssh(signal.SIGKILL)
+    fleet.close_ssh_masters()
     watch.await_line("node-lost")
     go.open()
     tmux.await_text("n1/j", "new")
@@ -195,4 +194,5 @@ def test_a_channel_that_keeps_dying_ends_a_wait_with_the_cause(nx, fleet, stream
     broken.touch()
     waiting.signal_ssh(signal.SIGKILL)
     assert waiting.finish(timeout=90) == 5
+    assert "reconnecting" in waiting.notes[0]
     assert "no commands here" in waiting.notes[-1]
