@@ -29,7 +29,7 @@ def _fresh(bench: Bench, measure: Callable[[Bench, int], float], size: int) -> f
         return measure(bench, size)
     finally:
         bench.fleet.kill_tmux_servers()
-        eventually(lambda: not bench.fleet.processes("n1"), timeout=60)
+        eventually(lambda: set(bench.fleet.processes("n1").values()) <= {"/bin/sh"}, timeout=60)  # idle channels
         bench.fleet.forget_jobs()
 
 
