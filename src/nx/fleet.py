@@ -98,7 +98,7 @@ class Fleet:
 
         def play(left_out: Collection[str]) -> list[TaskEvent]:
             events: list[TaskEvent] = []
-            patterns = [*map(check_pattern, on), *(f"!{host}" for host in left_out)]
+            patterns = [*on, *(f"!{host}" for host in left_out)]
             self._run(
                 Play(playbook, self.inventory, {**variables, "nexus_on": patterns}, check, self.limit), events.append
             )
