@@ -138,3 +138,24 @@ def test_a_restart_of_its_job_is_a_failure(nx, stream, gate, options):
 
 def test_a_job_may_open_its_stdin_by_name_after_the_input_has_ended(nx):
     assert nx("run", "--on", "n1", "head -c 2; sleep 1; cat /dev/stdin; echo end", stdin="x\n").out == "x\nend\n"
+
+
+def test_what_the_client_and_the_job_tell_each_other_never_changes_under_its_reader(fleet, stream):
+    running = stream("run", "--on", "n1", "--", "cat", stdin=subprocess.PIPE)
+    os.write(running.process.stdin.fileno(), b"one\n")
+    [record] = eventually(lambda: fleet.records("n1"))
+    eventually(lambda: (record / "fed").exists() and (record / "fed").read_text(), "1\n")
+    with (record / "fed").open() as fed, (record / "client").open() as lease:
+        written = os.fstat(lease.fileno()).st_mtime_ns
+        running.process.stdin.close()
+        assert running.finish() == 0
+        assert (fed.read(), os.fstat(lease.fileno()).st_mtime_ns) == ("1\n", written)
+
+
+def test_input_that_cannot_be_passed_on_ends_the_run_with_an_error(fleet, stream):
+    running = stream("run", "--on", "n1", "--", "cat", stdin=subprocess.PIPE)
+    [record] = eventually(lambda: fleet.records("n1"))
+    (record / "stdin.new").mkdir()
+    os.write(running.process.stdin.fileno(), b"one\n")
+    assert running.finish(timeout=30) == 1
+    running.await_note("cannot be stored")

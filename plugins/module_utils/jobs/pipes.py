@@ -18,8 +18,8 @@ def put(record: str, number: int, data: bytes) -> Plan[int]:
     return Plan(script, _fed, seconds=1 + len(text) / SLOWEST_LINK)
 
 
-def lease(record: str) -> Plan[int]:
-    return Plan(call("nx_lease", record, LEASE_SECONDS), _fed)
+def lease(record: str, seconds: int = LEASE_SECONDS) -> Plan[int]:
+    return Plan(call("nx_lease", record, seconds), _fed)
 
 
 def close(record: str) -> Plan[None]:

@@ -36,7 +36,7 @@ nx_feed() {
   while kill -0 $$; do
     if [ -e "stdin.$nx_next" ]; then
       [ -s "stdin.$nx_next" ] && cat "stdin.$nx_next" >&3 || nx_next=999999999999
-      echo "$nx_next" >fed
+      nx_replace_line fed "$nx_next"
       rm -f "stdin.$nx_next"
       [ "$nx_next" != 999999999999 ] || break
       nx_next=$((nx_next + 1)) nx_idle=0
@@ -72,12 +72,12 @@ nx_stop_readers() (
 # RECORD SECONDS [err]: readies a new record for a client. Without `err`, stderr goes with stdout.
 nx_open_pipes() (
   umask 077
-  cd "$1" && mkfifo in out ${3:+"$3"} && true >stdout.0 && true >stderr.0 && true >client && nx_lease "$1" "$2"
+  cd "$1" && mkfifo in out ${3:+"$3"} && true >stdout.0 && true >stderr.0 && echo $(($(date +%s) + $2)) >client
 )
 
 # RECORD SECONDS: the client will be heard again within that time. Prints the last chunk that the job was given.
 nx_lease() {
-  [ ! -e "$1/client" ] || echo $(($(date +%s) + $2)) 2>/dev/null >"$1/client"
+  [ ! -e "$1/client" ] || nx_replace_line "$1/client" $(($(date +%s) + $2)) 2>/dev/null
   cat "$1/fed" 2>/dev/null
   return 0
 }
@@ -93,3 +93,9 @@ nx_put_chunk() (
 nx_close_pipes() {
   rm -f "$1/client" "$1"/std*.[0-9]*
 }
+
+# FILE LINE: a reader gets the old line or the new one, and never parts of both.
+nx_replace_line() (
+  umask 077
+  echo "$2" >"$1.new" && exec mv -f "$1.new" "$1"
+)

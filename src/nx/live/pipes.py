@@ -52,8 +52,10 @@ class Client:
         try:
             if not self._over.is_set():
                 self._link.persist(self._work)
-        except NexusError as error:
-            self.error = error
+        except Exception as error:
+            self.error = error if isinstance(error, NexusError) else NexusError(f"Its input was cut off: {error!r}")
+            with contextlib.suppress(NexusError):  # or a job that reads would wait for the lease to run out
+                self._link.once(lambda node: node.run(pipes.lease(self._record, seconds=-1)))
 
     def _work(self, node: Node) -> None:
         pause = 0.005
