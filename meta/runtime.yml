@@ -26,26 +26,26 @@ plugin_routing:
     node_info:
       action_plugin: nexus.fleet.node_info
     node_tmux:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session:
       action_plugin: nexus.fleet.session
     session_capture:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session_grep:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session_info:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session_reap:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session_restart:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session_send:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     session_wait:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info
     tmux_conf:
       action_plugin: nexus.fleet.tmux_conf
     workspace:
       action_plugin: nexus.fleet.workspace
     workspace_info:
-      action_plugin: nexus.fleet.session
+      action_plugin: nexus.fleet.session_info

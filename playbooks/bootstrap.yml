@@ -1,10 +1,7 @@
 ---
 - name: Make hosts into nodes
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ nexus_on | default('all', true) | nexus.fleet.hosts_to_change(groups) }}"
   gather_facts: false
-  pre_tasks:
-    - name: Choose the hosts
-      ansible.builtin.import_tasks: tasks/spare_local.yml
   roles:
     - nexus.fleet.node
     - nexus.fleet.tmux_conf

@@ -1,8 +1,6 @@
 ---
 - name: Prompt a coding agent
-  hosts: >-
-    {{ nexus_on if nexus_on | default('', true) | trim(' ,:') else
-       'all' if ansible_limit | default('') else undef('Name the nodes in nexus_on, or set a limit.') }}
+  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
   gather_facts: false
   tasks:
     - name: Prompt a coding agent

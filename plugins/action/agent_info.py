@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ..module_utils.ansible_adapter import Operation, Options, Result
 from ..module_utils.errors import NotFound
-from ..module_utils.mux.registry import multiplexer
+from ..module_utils.mux.registry import DEFAULT, multiplexer
 from ..module_utils.node import Node, succeeded
-from ..module_utils.operations.survey import identify
+from ..module_utils.operations.listing import identify
 from ..module_utils.shell import Plan
-from ..module_utils.wiring import Operation, Options, Result
-from ..plugin_utils.agent_states import rules, state_of, states_in
+from ..plugin_utils.agents.states import rules, state_of, states_in
 from ..plugin_utils.node_action import NodeAction
 
 
@@ -19,7 +19,8 @@ class ActionModule(NodeAction):
         agents = rules()
 
         def run(node: Node, options: Options, check: bool) -> Result:
-            plans: list[Plan[Any]] = [identify(node), multiplexer(node.settings, options["mux"] or "tmux").observe()]
+            mux = multiplexer(node.settings, options["mux"] or DEFAULT)
+            plans: list[Plan[Any]] = [identify(node), mux.observe(options["name"])]
             place, views = map(succeeded, node.attempt(plans))
             if not options["name"]:
                 states = [state for view in views if (state := state_of(view, agents)).agent]

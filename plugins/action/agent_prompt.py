@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from ..module_utils.ansible_adapter import Operation, Options, Result, report, targets
 from ..module_utils.errors import NexusError, Unreachable
 from ..module_utils.model import Target
 from ..module_utils.mux.registry import multiplexer
 from ..module_utils.node import Node
 from ..module_utils.operations.outcome import Outcome
-from ..module_utils.wiring import Operation, Options, Result, report, targets
-from ..plugin_utils.agent_states import AgentState, rules
+from ..plugin_utils.agents.prompt import prompt
+from ..plugin_utils.agents.states import AgentState, rules
 from ..plugin_utils.node_action import NodeAction
-from ..plugin_utils.prompting import prompt
 
 
 class ActionModule(NodeAction):

@@ -1,6 +1,6 @@
 """The action of the node_info module."""
 
-from ..module_utils.wiring import Options
+from ..module_utils.ansible_adapter import Options
 from ..plugin_utils.conf_template import ConfAction
 from ..plugin_utils.transport.ansible_internals import Variable
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.wiring import Result
+from ..module_utils.ansible_adapter import Result
 from ..modules.report import ARGUMENT_SPEC
-from ..plugin_utils.describing import describe
-from ..plugin_utils.outcomes import by_host
+from ..plugin_utils.report_lines import describe
+from ..plugin_utils.results_by_host import by_host
 
 
 class ActionModule(ActionBase):
@@ -17,7 +17,7 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
         _, options = self.validate_argument_spec(ARGUMENT_SPEC)
         results = by_host(options["result"], (task_vars or {})["inventory_hostname"])
-        did = options["did"] and f"{'(check mode) ' * bool(self._task.check_mode)}{options['did']}"
+        did = f"(check mode) {options['did']}" if options["did"] and self._task.check_mode else options["did"]
         lines = [line for host, result in results.items() for line in describe(host, result, did)]
         errors = {host: each for host, each in results.items() if each.get("error") not in (None, *options["tolerate"])}
         lines += [f"{host}: {each['msg']}" for host, each in errors.items()]

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import Invalid, NexusError
-from ..module_utils.wiring import Options, Result, failure
+from ..module_utils.ansible_adapter import Options, Result, failure
+from ..module_utils.errors import NexusError
 from ..modules.snapshot_file import ARGUMENT_SPEC
-from ..plugin_utils.workspaces import keeping, snapshot, sources
+from ..plugin_utils.node_action import validated
+from ..plugin_utils.workspaces import snapshot, snapshot_store, sources
 
 
 class ActionModule(ActionBase):
@@ -16,11 +16,8 @@ class ActionModule(ActionBase):
     _requires_connection = False
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
-        validation = ArgumentSpecValidator(ARGUMENT_SPEC).validate(self._task.args)
-        if validation.error_messages:
-            return failure(Invalid(validation.errors.msg))
         try:
-            return self._save(validation.validated_parameters, task_vars or {})
+            return self._save(validated(ARGUMENT_SPEC, self._task.args), task_vars or {})
         except NexusError as error:
             return failure(error)
         except OSError as error:
@@ -28,14 +25,14 @@ class ActionModule(ActionBase):
 
     def _save(self, options: Options, task_vars: dict[str, Any]) -> Result:
         answers = sources.plain(options["answers"], "answers")
-        whole_fleet = set(task_vars["groups"]["all"]) <= set(answers)
+        fleet = task_vars["groups"]["all"]
         if options["path"]:
             path = sources.path_of(options["path"])
-            saved = keeping.save(path, answers, options["forget"], whole_fleet, bool(self._task.check_mode))
+            saved = snapshot_store.save(path, answers, options["forget"], fleet, bool(self._task.check_mode))
         else:
             given = sources.untemplated(task_vars, options["earlier"])
             earlier = snapshot.parse(given, options["earlier"]) if given else snapshot.Snapshot()
-            saved = keeping.merge(earlier, answers, options["forget"], whole_fleet)
+            saved = snapshot_store.merge(earlier, answers, options["forget"], fleet)
         return {
             "changed": saved.written or bool(options["path"] and self._task.check_mode),
             "snapshot": saved.snapshot.without_secrets().as_data(),

@@ -10,19 +10,20 @@ from typing import Any
 
 from ansible.plugins.loader import lookup_loader
 
-from ..module_utils.differences import Change
+from ..module_utils.ansible_adapter import Operation, Options, Result, failure
 from ..module_utils.errors import Invalid, NexusError
 from ..module_utils.jobs import fates
 from ..module_utils.jobs.fates import Fates
+from ..module_utils.model import count
 from ..module_utils.node import Node
-from ..module_utils.operations.converge import Converged
-from ..module_utils.wiring import Operation, Options, Result, failure
+from ..module_utils.operations.workspace import Converged
+from ..module_utils.workspace.diff import Change
 from ..plugin_utils import files
-from ..plugin_utils.fleet_file import IMPLICIT_GROUP, names_local, pattern_terms
+from ..plugin_utils.host_patterns import pattern_terms, patterns_to_change
 from ..plugin_utils.node_action import NodeAction
 from ..plugin_utils.transport.ansible_internals import Variable
-from ..plugin_utils.workspaces import applying, keeping, snapshot, sources, workspace
-from ..plugin_utils.workspaces.restoring import Restoring
+from ..plugin_utils.workspaces import apply, snapshot, snapshot_store, sources, workspace
+from ..plugin_utils.workspaces.restore import Restoring
 
 
 class ActionModule(NodeAction):
@@ -37,24 +38,29 @@ class ActionModule(NodeAction):
         job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
         return {**options, "job": job}
 
+    def starts_sessions(self, options: Options) -> bool:
+        return True
+
     def host_options(self, host: str, options: Options, variable: Variable) -> Options | None:
         return options if options["job"].serves(host) else None
 
-    def _applying(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> applying.Applying:
+    def _applying(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> apply.Applying:
         @functools.cache
         def hosts(pattern: str) -> list[str]:
             return self._hosts(pattern, task_vars) if pattern else list(map(str, task_vars["groups"]["all"]))
 
         parsed, fallback = workspace.parse(content, source), options["default_nodes"]
         needs_default = not (options["nodes"] or parsed.nodes)
-        default = hosts("") if fallback is None else hosts(fallback) if fallback and needs_default else []
-        by_node = applying.place(parsed, hosts, options["nodes"], default, options["prune"])
+        default = hosts(fallback or "") if fallback is None or (fallback and needs_default) else []
+        by_node = apply.place(parsed, hosts, options["nodes"], default, options["prune"])
         beside = options["directory"] or (str(Path(source).parent) if options["src"] else "")
         size = (min(max(options["columns"], 80), 1000), min(max(options["rows"], 24), 1000))
-        return applying.Applying(parsed, by_node, beside, options["prune"], options["prune_only"], size)
+        return apply.Applying(parsed, by_node, beside, options["prune"], options["prune_only"], size)
 
     def _restoring(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> Restoring:
-        entries = keeping.to_restore(snapshot.parse(content, source), options["only_nodes"], options["only_sessions"])
+        entries = snapshot_store.to_restore(
+            snapshot.parse(content, source), options["only_nodes"], options["only_sessions"]
+        )
         job = Restoring(entries, options["to"])
         strangers = sorted({job.destination(entry) for entry in entries} - set(task_vars["groups"]["all"]))
         if strangers and options["to"]:
@@ -88,8 +94,7 @@ class ActionModule(NodeAction):
         for term in filter(re.compile(r"\w[\w.@-]*").fullmatch, terms):
             if term not in groups and term not in groups["all"] and "[" not in pattern and "~" not in pattern:
                 raise Invalid(f"No node or group matches '{term}'. See `nx nodes ls`, or add it with `nx nodes add`.")
-        spared = () if names_local(pattern, groups) else groups.get(IMPLICIT_GROUP, ())
-        found = [str(host) for host in lookup.run([pattern], variables=task_vars) if host not in spared]
+        found = list(map(str, lookup.run([",".join(patterns_to_change(pattern, groups))], variables=task_vars)))
         if not found:
             raise Invalid(f"No node matches '{pattern}'. See `nx nodes ls`.")
         return found
@@ -126,7 +131,7 @@ def _report(converged: Converged) -> Result:
         "sessions": [_session(change, converged.server_id) for change in done],
         "diff": {"before": _outline(done, "removed"), "after": _outline(done, "added")},
     }
-    if failures := [{"name": name, "error": each.kind, "msg": str(each)} for name, each in converged.failed.items()]:
+    if failures := [{"name": name, **each.as_data()} for name, each in converged.failed.items()]:
         message = "; ".join(f"{each['name']}: {each['msg']}" for each in failures)
         result.update(failed=True, error=failures[0]["error"], msg=message, failures=failures)
     return result
@@ -147,7 +152,6 @@ def _outline(changes: Sequence[Change], side: str) -> str:
     for change in changes:
         lines += [f"{change.name}: {what}" for what in getattr(change, side)]
         for window in (change.new.windows if change.new else change.windows) if side == "added" else ():
-            count = len(window.panes)
             label = window.key or window.name or window.index
-            lines.append(f"{change.name}:   window {label} has {count} pane{'s' * (count > 1)}")
+            lines.append(f"{change.name}:   window {label} has {count(len(window.panes), 'pane')}")
     return "".join(f"{line}\n" for line in lines)

@@ -78,4 +78,7 @@ options:
         description: As O(mux).
         type: str
         default: ''
+notes:
+  - The result's C(failures) lists the sessions that could not be served, each with its
+    C(name), C(mux), C(error) and C(msg).
 """

@@ -38,7 +38,8 @@ from ansible.vars.plugins import get_vars_from_inventory_sources
 
 from ..module_utils.errors import Invalid
 from ..plugin_utils import fleet_file
-from ..plugin_utils.fleet_file import IMPLICIT_GROUP, LOCAL, FleetFile
+from ..plugin_utils.fleet_file import FleetFile
+from ..plugin_utils.host_patterns import IMPLICIT_GROUP, LOCAL
 from ..plugin_utils.transport.ansible_internals import manager_of
 
 BAD_INVENTORY = 5  # ansible-playbook's status for bad options
@@ -111,7 +112,7 @@ class InventoryModule(BaseInventoryPlugin):
             inventory.add_host(name)
         inventory.set_variable(LOCAL, "ansible_connection", "local")
         fleet_file.check_references(fleet, inventory.hosts)
-        for group, members in {**fleet.groups, IMPLICIT_GROUP: [LOCAL] * implicit}.items():
+        for group, members in {**fleet.groups, IMPLICIT_GROUP: [LOCAL] if implicit else []}.items():
             if group in inventory.hosts:
                 raise Invalid(f"'{group}' is the name of both a group and a node.")
             group = inventory.add_group(group)

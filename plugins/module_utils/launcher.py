@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .errors import Invalid
-from .login import DEFINE_LOGIN_ENVIRONMENT
 from .model import Launch
-from .shell import quote, quote_path
+from .shell import call, quote, quote_path
+from .shell_library import with_functions
 
 # Values travel in this variable and not in the script, which `ps` shows to everyone.
 CARRIER = "NX_LAUNCH_ENVIRONMENT"
 MAX_BYTES = 120_000  # Linux holds 128 KiB in one argument or variable
 
-# A shell line means the same on every node, so it never goes to fish or tcsh. The flags keep rc files' noise out.
-_RUN_LINE = """case ${SHELL##*/} in
-  bash) exec "$SHELL" --norc -c "$nx_line" ;;
-  zsh) exec "$SHELL" -f -c "$nx_line" ;;
-  *) exec /bin/sh -c "$nx_line" ;;
-esac"""
 
-
-def script(launch: Launch, remote: bool) -> str:
-    lines = [f"nx_exports=${{{CARRIER}-}}; unset {CARRIER}"]
-    if remote and launch.command_line:
-        lines += [DEFINE_LOGIN_ENVIRONMENT, "nx_login_environment"]
-    lines += [f"cd {quote_path(launch.directory)} || exit 1", 'eval "$nx_exports"']
+def script(launch: Launch, remote: bool, first: Sequence[str] = ()) -> str:
+    """The calls in `first` come before the command."""
     if launch.command:
-        lines += [f"nx_line={quote(launch.command)}", _RUN_LINE]
+        words = ["line", launch.command]
     elif launch.argv:
-        lines.append(" ".join(["exec", *map(quote, launch.argv)]))
+        words = ["argv", *launch.argv]
     else:
-        lines.append('exec "${SHELL:-/bin/sh}" -l')
-    return _within_limit("\n".join(lines), "command")
+        words = ["shell"]
+    launching = call("nx_launch", remote and bool(launch.command_line), quote_path(launch.directory), *words)
+    return _within_limit(with_functions("\n".join([*first, launching])), "command")
 
 
 def exports(launch: Launch) -> str:

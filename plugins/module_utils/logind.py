@@ -7,27 +7,6 @@ from dataclasses import dataclass
 
 from .shell import Plan, Reply
 
-_FUNCTIONS = r"""nx_logind() { [ -n "${XDG_SESSION_ID-}" ] || [ -d /run/systemd/system ]; }
-nx_lingers() { nx_logind && [ "$(loginctl show-user "$(id -un)" -p Linger 2>/dev/null)" = Linger=yes ]; }"""
-
-# Without lingering a user scope ends at the last logout, even where logind would have left the process alone.
-DEFINE_USER_SCOPE = rf"""{_FUNCTIONS}
-nx_in_scope() {{ XDG_RUNTIME_DIR=${{XDG_RUNTIME_DIR:-/run/user/$(id -u)}} systemd-run --user --scope --quiet "$@"; }}
-nx_scope_works() {{ nx_lingers && nx_in_scope true </dev/null >/dev/null 2>&1; }}"""
-
-# The running daemon knows its defaults, which differ between distributions. Its files are the second best.
-_SURVEY = rf"""{DEFINE_USER_SCOPE}
-echo "User=$(id -un)"
-nx_lingers && echo Linger=yes
-nx_scope_works && echo Scope=yes
-nx_ask() {{
-  nx_value=$(busctl get-property org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager "$1") &&
-    echo "Bus$1=$nx_value"
-}}
-{{ nx_logind && nx_ask KillUserProcesses && nx_ask KillOnlyUsers && nx_ask KillExcludeUsers ||
-  systemd-analyze cat-config systemd/logind.conf; }} 2>/dev/null
-return 0"""
-
 
 @dataclass(frozen=True)
 class Logout:
@@ -49,14 +28,13 @@ class Logout:
         )
 
 
-def survey() -> Plan[Logout]:
-    return Plan(_SURVEY, _parse)
+def read() -> Plan[Logout]:
+    return Plan("nx_print_logout", _parse)
 
 
 def enable_lingering() -> Plan[Logout]:
-    """As the user, which most systems allow. The answer tells whether it worked."""
-    enable = 'nx_logind && loginctl --no-ask-password enable-linger "$(id -un)" >/dev/null 2>&1'
-    return Plan(f"{_FUNCTIONS}\n{enable}\n{_SURVEY}", _parse, changes=True, seconds=30)
+    """The answer tells whether it worked."""
+    return Plan("nx_enable_lingering; nx_print_logout", _parse, changes=True, seconds=30)
 
 
 def _parse(reply: Reply) -> Logout:

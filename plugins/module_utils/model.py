@@ -16,7 +16,6 @@ RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scr
 HISTORY_LINES = 100_000
 LONGEST_WAIT = 365 * 86400
 DEFAULT_SIZE = (200, 50)
-DEFAULT_GRACE = 10
 PATIENCE_SECONDS = 60  # for a node to come back, while something waits for it
 
 
@@ -94,8 +93,12 @@ class Start:
     spool: str = "none"  # or apart, or merged: keep stdout and stderr exact, until `nx run` has fetched them
 
     @property
+    def is_spooled(self) -> bool:
+        return self.spool != "none"
+
+    @property
     def has_client(self) -> bool:
-        return self.stdin == "client" or self.spool != "none"
+        return self.stdin == "client" or self.is_spooled
 
 
 @dataclass(frozen=True)
@@ -129,10 +132,12 @@ class Condition:
 
 @dataclass(frozen=True)
 class PaneView:
-    name: str
+    session: str
     mux: str
     session_key: str  # differs for a later session of the same name
-    pane: str  # WINDOW.PANE
+    window: int
+    window_name: str
+    index: int
     active: bool
     dead: bool
     exit_code: int | None
@@ -144,6 +149,12 @@ class PaneView:
     mark_age: int
     job: str = ""
     stopping: bool = False  # `kill` or `restart` has signalled it
+
+
+@dataclass(frozen=True)
+class Search:
+    pattern: str
+    ignore_case: bool = False
 
 
 @dataclass(frozen=True)
@@ -188,3 +199,7 @@ def parse_size(text: str) -> tuple[int, int]:
     if not found or not all(2 <= int(number) <= 1000 for number in found.groups()):
         raise Invalid(f"'{text}' is not a size. Write COLUMNSxROWS, each from 2 to 1000, such as 200x50.")
     return int(found[1]), int(found[2])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

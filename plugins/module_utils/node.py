@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from .errors import Invalid, NexusError, ReplyLost, Stalled
-from .shell import Plan, Shell, compose, split_replies, token
+from .shell import UNKNOWN_OUTCOME, Plan, Shell, compose, split_replies, token
 
 T = TypeVar("T")
 
@@ -49,9 +49,9 @@ class Node:
         """A relative path starts at the current directory on this machine, and at `remote_start` on any other."""
         if given.startswith(("/", "~")):
             return given
-        return (
-            f"{remote_start.rstrip('/')}/{given}".rstrip("/") if self.settings.remote else str(Path(given).absolute())
-        )
+        if not self.settings.remote:
+            return str(Path(given).absolute())
+        return f"{remote_start.rstrip('/')}/{given}".rstrip("/")
 
     def attempt(self, plans: Sequence[Plan[T]]) -> list[T | NexusError]:
         """Run the plans in one round trip. Each has its own result or error."""
@@ -69,7 +69,7 @@ class Node:
             if isinstance(lost, Stalled):
                 reason += ": its session server may be stopped, or older than the program that is installed now"
             if changes:
-                reason += "; outcome unknown, so look before you repeat it"
+                reason += f"; {UNKNOWN_OUTCOME}"
             raise type(lost)(reason) from None
         results: list[T | NexusError] = []
         for plan, reply in zip(plans, replies):

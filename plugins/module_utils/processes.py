@@ -3,22 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-# On Linux this walks only the trees asked for, and gives each argv exactly. `ps` reads every process of the machine.
-# NUL cannot pass through awk, so 0x1e stands for it, and a real 0x1e becomes a byte that is not text.
-DEFINE_TREES = r"""nx_trees() {
-  [ -r /proc/$$/task/$$/children ] || { ps -A -ww -o pid= -o ppid= -o args= | sed 's/^/ps /'; return; }
-  nx_files=
-  while [ $# -gt 0 ]; do
-    nx_parent=$1; shift; nx_children=
-    { read -r nx_children <"/proc/$nx_parent/task/$nx_parent/children"; } 2>/dev/null
-    echo "children $nx_parent $nx_children"
-    nx_files="$nx_files /proc/$nx_parent/cmdline"
-    [ -z "$nx_children" ] || set -- "$@" $nx_children
-  done
-  LC_ALL=C grep -a '' /dev/null $nx_files 2>/dev/null | LC_ALL=C tr '\000\036' '\036\377'
-}"""
+_SHELL = re.compile(r"-?(.*/)?((ba|da|z|m?k|fi|t?c|a)?sh|nu|xonsh|elvish|pwsh)")
 
 
 @dataclass(frozen=True)
@@ -29,7 +17,7 @@ class Process:
 
 
 class Trees:
-    """The output of `nx_trees PID…`."""
+    """The output of `nx_print_trees`."""
 
     def __init__(self, output: str) -> None:
         self._children: dict[int, list[int]] = {}
@@ -55,3 +43,8 @@ class Trees:
         for pid in pids:
             pids += self._children.get(pid, ())
         return [self._processes[pid] for pid in pids if pid in self._processes]
+
+
+def is_shell(argv: Sequence[str]) -> bool:
+    """Whether it is a shell that waits for commands."""
+    return bool(argv and _SHELL.fullmatch(argv[0])) and set(argv[1:]) <= {"-l", "-i", "--login"}

@@ -15,16 +15,22 @@ from .shell_library import with_functions
 
 T = TypeVar("T")
 
+UNKNOWN_OUTCOME = "outcome unknown, so look before you repeat it"
+
+
+class ShellWord(str):
+    """Text that is shell already, and so is not quoted again."""
+
 
 @dataclass(frozen=True)
-class Output:
+class ShellOutput:
     status: int
     stdout: bytes
     stderr: str
 
 
 class Shell(Protocol):
-    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> Output:
+    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> ShellOutput:
         """Feed the script to `sh` on the node. Raises Unreachable, also when the time is up.
 
         One that `changes` something is never sent twice.
@@ -52,7 +58,7 @@ class Plan(Generic[T]):
     setup: str = ""  # runs once for a row of plans that share it
     changes: bool = False
     seconds: float = 0  # how long it may take, if that is more than a moment
-    budgeted: bool = False  # the script itself gives up when its time is over
+    has_timeout: bool = False  # the script itself gives up when its time is over
     fresh_login: bool = False  # it starts a server, which keeps the environment of its login for good
 
 
@@ -71,17 +77,33 @@ def quote(text: str) -> str:
 
 
 def call(function: str, *arguments: object) -> str:
-    """A call of a shell function, or of a program."""
-    return " ".join([function, *(quote(str(argument)) for argument in arguments)])
+    """A call of a shell function, or of a program. True is a word, and False an empty one."""
+    return " ".join([function, *map(_word, arguments)])
 
 
-def quote_path(path: str) -> str:
+def _word(argument: object) -> str:
+    if isinstance(argument, bool):
+        return "yes" if argument else "''"
+    return argument if isinstance(argument, ShellWord) else quote(str(argument))
+
+
+def function(name: str, *lines: str) -> str:
+    """The definition of a function that is made of calls."""
+    return "\n".join([f"{name}() {{", ":", *lines, "}"])
+
+
+def quote_path(path: str) -> ShellWord:
     """A path on the node, where `~` and a relative path start at the node's home."""
     if path.startswith("/"):
-        return quote(path)
+        return ShellWord(quote(path))
     if other_home := re.match(r"~\w[\w.-]*(/|\Z)", path, re.ASCII):
-        return other_home[0] + (quote(path[other_home.end() :]) if path[other_home.end() :] else "")
-    return '"$HOME"' if path in ("", "~") else '"$HOME"/' + quote(path.removeprefix("~/"))
+        rest = path[other_home.end() :]
+        return ShellWord(other_home[0] + (quote(rest) if rest else ""))
+    return ShellWord('"$HOME"' if path in ("", "~") else '"$HOME"/' + quote(path.removeprefix("~/")))
+
+
+def ignore(_output: object) -> None:
+    """The parser of a script that has nothing to say."""
 
 
 def token() -> str:
@@ -96,11 +118,11 @@ def compose(plans: Sequence[Plan[T]], mark: str) -> str:
         if plan.setup != setup:
             setup = plan.setup
             lines.append(setup)
-        lines += ["nx_step() {", plan.script, "}", "nx_step 2>&1", f"printf '\\n%s\\n%s\\n' $? {mark}"]
+        lines += [function("nx_step", plan.script), "nx_step 2>&1", f"printf '\\n%s\\n%s\\n' $? {mark}"]
     return "\n".join(["{", with_functions("\n".join(lines)), "} </dev/null", ""])
 
 
-def split_replies(output: Output, mark: str, count: int) -> list[Reply]:
+def split_replies(output: ShellOutput, mark: str, count: int) -> list[Reply]:
     noise, started, answer = output.stdout.partition(f"{mark}\n".encode())
     parts = answer.split(f"\n{mark}\n".encode())
     if len(parts) != count + 1:

@@ -1,4 +1,4 @@
-"""The functions of sh/*.sh. A script is sent with those that it calls, and no others."""
+"""The functions of the .sh files in and below this folder. A script is sent with those that it calls, and no others."""
 
 from __future__ import annotations
 
@@ -12,8 +12,7 @@ _NAME = re.compile(r"nx_[a-z_]+")
 
 
 def _read() -> dict[str, str]:
-    folder = Path(__file__).with_name("sh")
-    texts = [path.read_text(encoding="utf-8") for path in folder.glob("*.sh")] if folder.is_dir() else []
+    texts = [path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("**/*.sh")]
     return {found[1]: _COMMENT_OR_INDENT.sub("", found[0]) for text in texts for found in _DEFINITION.finditer(text)}
 
 

@@ -68,6 +68,6 @@ place:
   type: str
 """
 
-from ..module_utils.wiring import NODE_OPTIONS
+from ..module_utils.ansible_adapter import NODE_OPTIONS
 
 ARGUMENT_SPEC = {**NODE_OPTIONS, "name": {"type": "str", "default": ""}, "mux": {"type": "str", "default": ""}}

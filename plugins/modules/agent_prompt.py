@@ -40,13 +40,8 @@ sessions:
   returned: always
   type: list
   elements: dict
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS
+from ..module_utils.ansible_adapter import NODE_OPTIONS, TARGET_OPTIONS
 
 ARGUMENT_SPEC = {**NODE_OPTIONS, **TARGET_OPTIONS, "text": {"type": "str", "required": True}}

@@ -19,7 +19,7 @@ options:
     description: The topics, each of which is a key of the result. With an empty list the node is not contacted.
     type: list
     elements: str
-    choices: [tmux, conf, server, account, charset, logout, package_manager]
+    choices: [tmux, conf, server, account, charset, logout, package_manager, missing_tools]
     default: [tmux, conf]
 """
 
@@ -82,14 +82,19 @@ package_manager:
   returned: when gathered
   type: str
   sample: apt
+missing_tools:
+  description: The utilities that Nexus needs and the node lacks.
+  returned: when gathered
+  type: list
+  elements: str
 """
 
 from dataclasses import is_dataclass
 
+from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result
+from ..module_utils.mux.registry import nexus_server
 from ..module_utils.node import Node
-from ..module_utils.operations.drift import compare
-from ..module_utils.operations.inspection import TOPICS, inspect
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
+from ..module_utils.operations.node_info import TOPICS, inspect
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -100,18 +105,11 @@ ARGUMENT_SPEC = {
 def run(node: Node, options: Options, check: bool) -> Result:
     found = inspect(node, options["gather"])
     if "conf" in found:
-        found["conf"] = compare(found["conf"], options["content"], node.name, options["fleet"]).state
+        conf_file = nexus_server(node.settings).conf_file
+        found["conf"] = conf_file.compare(found["conf"], options["content"], node.name, options["fleet"]).state
     if "logout" in found:
         found["logout"] = {**vars(found["logout"]), "remedy": found["logout"].remedy}
     if "package_manager" in found and node.settings.tmux:
         found["package_manager"] = ""
     facts = {topic: vars(value) if is_dataclass(value) else value for topic, value in found.items()}
     return {"changed": False, "source": options["source"], **facts}
-
-
-def main() -> None:
-    run_module(ARGUMENT_SPEC, run)
-
-
-if __name__ == "__main__":
-    main()

@@ -63,11 +63,11 @@ advice:
   type: str
 """
 
+from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result, run_module
 from ..module_utils.errors import Invalid
 from ..module_utils.node import Node
 from ..module_utils.operations import bootstrap
 from ..module_utils.packages import MANAGERS
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -86,7 +86,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
     ready = bootstrap.prepare(node, options["linger"], check)
     return {
         "changed": ready.made_directories or ready.began_lingering,
-        "version": ready.program.version,
+        "version": ready.version,
         "began_lingering": ready.began_lingering,
         "advice": ready.remedy and f"systemd will end the sessions on {node.name} at logout: {ready.remedy}",
     }

@@ -114,19 +114,25 @@ forgotten:
   description: The names that were not there, which no snapshot will bring back; each with when it was last killed so.
   returned: for O(state=absent)
   type: dict
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
+from ..module_utils.ansible_adapter import (
+    NODE_OPTIONS,
+    TARGET_OPTIONS,
+    Options,
+    Result,
+    difference,
+    from_options,
+    report,
+    run_module,
+    targets,
+)
 from ..module_utils.errors import NotFound
+from ..module_utils.jobs.stop import Stop
 from ..module_utils.model import Launch, Start, parse_size
 from ..module_utils.node import Node
 from ..module_utils.operations import lifecycle
 from ..module_utils.operations.outcome import Outcome
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, difference, report, run_module, targets
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -152,7 +158,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
 
 
 def _kill(node: Node, options: Options, check: bool) -> Result:
-    outcome = lifecycle.kill(node, targets(options), options["grace"], check)
+    outcome = lifecycle.kill(node, targets(options), from_options(Stop, options), check)
     missing = [target for target, error in outcome.failed.items() if isinstance(error, NotFound)]
     forgotten = {} if check else lifecycle.forget(node, missing)
     result = report(outcome.ignoring_missing(), bool(outcome.done))

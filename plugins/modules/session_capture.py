@@ -63,16 +63,11 @@ sessions:
     text: {description: The lines; a newline ends each., type: str}
     missing: {description: What is missing from them and why., type: list, elements: str}
     cursor: {description: Empty unless there is more., type: str}
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
+from ..module_utils.ansible_adapter import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
 from ..module_utils.node import Node
 from ..module_utils.operations.capture import capture, check_lines, output
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,

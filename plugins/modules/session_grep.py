@@ -53,9 +53,10 @@ place:
   type: str
 """
 
+from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result, from_options, run_module, unanswered
+from ..module_utils.model import Search
 from ..module_utils.node import Node
-from ..module_utils.operations.survey import search
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module, unanswered
+from ..module_utils.operations.listing import grep
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -65,7 +66,7 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    found = search(node, options["pattern"], options["ignore_case"])
+    found = grep(node, from_options(Search, options))
     matches = [{**vars(match), "mux": mux} for mux, each in found.matches.items() for match in each]
     return {"changed": False, "matches": matches, "unanswered": unanswered(found.failed), "place": found.place}
 

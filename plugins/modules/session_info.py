@@ -78,9 +78,9 @@ place:
   type: str
 """
 
+from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result, run_module, unanswered
 from ..module_utils.node import Node
-from ..module_utils.operations.survey import survey_each
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module, unanswered
+from ..module_utils.operations.listing import list_each
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -92,7 +92,7 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    found = survey_each(node, options["also"], discover=options["all"], history=options["history"])
+    found = list_each(node, options["also"], discover=options["all"], history=options["history"])
     sessions = [vars(session) for session in found.sessions if options["status"] in ("any", session.status)]
     return {
         "changed": False,

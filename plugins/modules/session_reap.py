@@ -44,17 +44,21 @@ sessions:
   returned: always
   type: list
   elements: dict
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
-from ..module_utils.model import parse_duration
+from ..module_utils.ansible_adapter import (
+    NODE_OPTIONS,
+    TARGET_OPTIONS,
+    Options,
+    Result,
+    difference,
+    from_options,
+    report,
+    run_module,
+    targets,
+)
 from ..module_utils.node import Node
 from ..module_utils.operations.lifecycle import ReapFilter, reap
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, difference, report, run_module, targets
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -65,12 +69,8 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    wanted = ReapFilter(
-        targets=frozenset(targets(options)) if options["name"] or options["targets"] else None,
-        succeeded=options["succeeded"],
-        older_than=parse_duration(options["older_than"] or "0"),
-    )
-    outcome = reap(node, wanted, check)
+    named = set(targets(options)) if options["name"] or options["targets"] else None
+    outcome = reap(node, named, from_options(ReapFilter, options), check)
     return {**report(outcome, bool(outcome.done), vars), "diff": difference(removed=outcome.done)}
 
 

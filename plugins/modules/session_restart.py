@@ -40,16 +40,21 @@ sessions:
   returned: always
   type: list
   elements: dict
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
+from ..module_utils.ansible_adapter import (
+    NODE_OPTIONS,
+    TARGET_OPTIONS,
+    Options,
+    Result,
+    from_options,
+    report,
+    run_module,
+    targets,
+)
+from ..module_utils.jobs.stop import Stop
 from ..module_utils.node import Node
 from ..module_utils.operations.lifecycle import restart
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -60,7 +65,7 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    outcome = restart(node, targets(options), options["force"], options["grace"], check)
+    outcome = restart(node, targets(options), from_options(Stop, options), check)
     return report(outcome, bool(outcome.done))
 
 

@@ -51,17 +51,14 @@ sessions:
   returned: always
   type: list
   elements: dict
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
-from ..module_utils.errors import Invalid
+from ..module_utils.ansible_adapter import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
+from ..module_utils.mux.base import Multiplexer
 from ..module_utils.node import Node
-from ..module_utils.operations.send import send_keys, send_text
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
+from ..module_utils.operations.outcome import for_each
+from ..module_utils.shell import Plan
+from ..module_utils.typed_input import check_input
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -73,12 +70,15 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    if options["keys"] and options["text"]:
-        raise Invalid("Give text or keys, not both.")
-    if options["keys"]:
-        outcome = send_keys(node, targets(options), options["keys"], check)
-    else:
-        outcome = send_text(node, targets(options), options["text"], options["enter"], check)
+    text, keys, enter = options["text"], options["keys"], options["enter"]
+    check_input(text, keys, enter)
+
+    def send(mux: Multiplexer, name: str) -> Plan[None]:
+        if check:
+            return mux.find(name)
+        return mux.send_keys(name, keys) if keys else mux.send_text(name, text, enter)
+
+    outcome = for_each(node, targets(options), send)
     return report(outcome, bool(outcome.done))
 
 

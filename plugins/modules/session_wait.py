@@ -61,18 +61,22 @@ sessions:
     event: {description: "V(exited), V(matched) or V(quiet).", type: str}
     exit_code: {description: After V(exited); 128+N after signal N., type: int}
     line: {description: The line that matched., type: str}
-failures:
-  description: The sessions that could not be served, each with its C(name), C(mux), C(error) and C(msg).
-  returned: when there are any
-  type: list
-  elements: dict
 """
 
+from ..module_utils.ansible_adapter import (
+    NODE_OPTIONS,
+    TARGET_OPTIONS,
+    Options,
+    Result,
+    from_options,
+    report,
+    run_module,
+    targets,
+)
 from ..module_utils.errors import Invalid
 from ..module_utils.model import Condition
 from ..module_utils.node import Node
 from ..module_utils.operations.wait import wait
-from ..module_utils.wiring import NODE_OPTIONS, TARGET_OPTIONS, Options, Result, report, run_module, targets
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -84,7 +88,7 @@ ARGUMENT_SPEC = {
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    condition = Condition(options["pattern"], options["quiet"], options["timeout"])
+    condition = from_options(Condition, options)
     if not condition.timeout:
         raise Invalid("A task's wait needs a timeout above 0.")
     return report(wait(node, targets(options), condition, check), False, lambda waited: vars(waited) if waited else {})

@@ -43,33 +43,23 @@ reload_problem:
   type: str
 """
 
-from ..module_utils.mux.tmux import conf_file
+from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result
+from ..module_utils.mux.registry import nexus_server
 from ..module_utils.node import Node
-from ..module_utils.operations import drift
-from ..module_utils.operations.inspection import inspect
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
 
 ARGUMENT_SPEC = {**NODE_OPTIONS}
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    comparison = drift.compare(inspect(node, ["conf"])["conf"], options["content"], node.name, options["fleet"])
-    changed = comparison.state != drift.OK
-    mended = drift.mend(node, comparison.wanted) if changed and not check else drift.Mended()
+    conf_file = nexus_server(node.settings).conf_file
+    comparison = conf_file.compare(node.run(conf_file.read()), options["content"], node.name, options["fleet"])
+    changed, mended = comparison.found != comparison.wanted, conf_file.mend(node, comparison, check)
     result: Result = {"changed": changed, "conf": comparison.state, **vars(mended)}
     if changed:
         result["diff"] = {
-            "before_header": f"{node.name}:{conf_file.PATH} [{comparison.state.upper()}]",
+            "before_header": f"{node.name}:{conf_file.path} [{comparison.state.upper()}]",
             "before": comparison.found or "",
             "after_header": "the template",
             "after": comparison.wanted,
         }
     return result
-
-
-def main() -> None:
-    run_module(ARGUMENT_SPEC, run)
-
-
-if __name__ == "__main__":
-    main()

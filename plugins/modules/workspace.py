@@ -130,7 +130,7 @@ place:
   type: str
 """
 
-from ..module_utils.wiring import NODE_OPTIONS
+from ..module_utils.ansible_adapter import NODE_OPTIONS
 
 _TEXTS = ("src", "variable", "label", "directory", "nodes", "to", "progress")
 ARGUMENT_SPEC = {

@@ -55,10 +55,10 @@ place:
   type: str
 """
 
-from ..module_utils.blueprint import as_data, moment
+from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result, run_module
 from ..module_utils.node import Node
-from ..module_utils.operations.converge import describe
-from ..module_utils.wiring import NODE_OPTIONS, Options, Result, run_module
+from ..module_utils.operations.workspace import describe
+from ..module_utils.workspace.spec import as_data, moment
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -69,14 +69,14 @@ ARGUMENT_SPEC = {
 
 def run(node: Node, options: Options, check: bool) -> Result:
     asked = moment()
-    place, server_id, frozen, fates = describe(node, options["scrollback"] and options["secrets"])
+    place, server_id, snapshot, fates = describe(node, options["scrollback"] and options["secrets"])
     sessions = [
         {
-            **as_data(each.plan if options["secrets"] else each.plan.without_secrets()),
+            **as_data(each.spec if options["secrets"] else each.spec.without_secrets()),
             "directory": each.directory,
             "command": each.command,
         }
-        for each in frozen.sessions
+        for each in snapshot.sessions
     ]
     found = {"sessions": sessions, "fates": fates.as_data(), "server_id": server_id}
     return {"changed": False, **found, "timestamp": asked, "place": place}

@@ -7,13 +7,12 @@ from typing import Any
 
 import jinja2
 import yaml
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ..module_utils.ansible_adapter import Options
 from ..module_utils.errors import Invalid
-from ..module_utils.mux.tmux.text import word
-from ..module_utils.wiring import Options
+from ..module_utils.mux.registry import NexusServer
 from .files import fingerprint
-from .node_action import NodeAction
+from .node_action import NodeAction, validated
 from .transport.ansible_internals import Variable
 
 _FILES = [
@@ -33,7 +32,7 @@ class _Role:
 def _compiled(_version: str) -> _Role:
     template, defaults, specs = (path.read_text(encoding="utf-8") for path in _FILES)
     jinja = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
-    jinja.filters["tmux_word"] = word
+    jinja.filters["tmux_word"] = NexusServer.conf_word
     options = yaml.safe_load(specs)["argument_specs"]["main"]["options"]
     return _Role(jinja.from_string(template), yaml.safe_load(defaults), options)
 
@@ -48,11 +47,10 @@ _role()  # on import, so that the warm controller has it before any command
 def render(host: str, variable: Variable) -> str:
     role = _role()
     given = {name: value for name in role.defaults if (value := variable(name)) is not None}
-    if given:
-        validation = ArgumentSpecValidator({name: role.specs[name] for name in given}).validate(given)
-        if validation.error_messages:
-            raise Invalid(f"{host}: {validation.errors.msg}")
-        given = validation.validated_parameters
+    try:
+        given = validated({name: role.specs[name] for name in given}, given) if given else {}
+    except Invalid as error:
+        raise error.about(host) from None
     return role.template.render({**role.defaults, **given}, inventory_hostname=host)
 
 

@@ -2,8 +2,10 @@
 
 import contextlib
 import fcntl
+import math
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,15 +17,21 @@ def config_directory() -> Path:
     return Path(os.path.normpath(base) if base.startswith("/") else Path.home() / ".config", "nexus")
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)
-        if len(content) > max_bytes:
-            raise Invalid(f"{path} is larger than {max_bytes >> 20} MiB.")
-        return content.decode("utf-8-sig")
     except OSError as error:
         raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > max_bytes:
+        limit = f"{max_bytes >> 20} MiB" if max_bytes >> 20 else f"{max_bytes >> 10} KiB"
+        raise Invalid(f"{path} is larger than {limit}.")
+    return content
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        return read_bytes(path, max_bytes).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise Invalid(f"{path} is not UTF-8 text (at byte {error.start}). Save it as UTF-8.") from None
 
@@ -45,10 +53,18 @@ def replace(path: Path, text: str, mode: int = 0o600, durable: bool = True) -> N
 
 
 @contextlib.contextmanager
-def locked(directory: Path) -> Iterator[None]:
-    descriptor = os.open(directory, os.O_RDONLY)
+def locked(directory: Path, seconds: float = math.inf) -> Iterator[None]:
+    """A lock on a file would go when that is replaced. Raises BlockingIOError when the time is over."""
+    descriptor, deadline = os.open(directory, os.O_RDONLY), time.monotonic() + seconds
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
         yield
     finally:
         os.close(descriptor)

@@ -1,22 +1,21 @@
 """fleet.toml: the fleet, and the user's settings."""
 
 import codecs
-import difflib
 import math
 import os
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from ..module_utils.errors import Invalid
-from ..module_utils.node import Settings
+from ..module_utils.node import MOST_OF_A_LIMIT, Settings
+from .documents.fields import Fields, suggestion
 from .files import config_directory, read_text
+from .host_patterns import LOCAL
 
-LOCAL = "local"
-IMPLICIT_GROUP = "nexus_implicit"  # holds `local` when the file does not name it
 MAX_BYTES = 4 << 20
 RECORD_KEYS = ("record", "records_dir", "job_output_mib", "node_output_mib", "history_days")
 HOST_KEYS = {
@@ -28,6 +27,7 @@ HOST_KEYS = {
     "muxes": "nexus_muxes",
     **{key: f"nexus_{key}" for key in RECORD_KEYS},
 }
+_VARIABLE_PREFIXES = ("ansible_", "nexus_", "tmux_conf_", "node_")
 _NODE_NAME = re.compile(r"\w[\w.@%:-]*")
 
 
@@ -84,16 +84,6 @@ def parse(text: str, path: Path) -> FleetFile:
         raise Invalid(f"{path}: its values are nested too deeply.") from None
 
 
-def pattern_terms(pattern: str) -> list[str]:
-    return re.split(r"[\s,:&]+", pattern)
-
-
-def names_local(pattern: str, groups: Mapping[str, Collection[str]]) -> bool:
-    """What starts or changes something reaches an unnamed `local` only by its name, or by a group that lists it."""
-    terms = set(pattern_terms(pattern)) - {"all", "ungrouped"}
-    return LOCAL in terms or any(LOCAL in groups.get(term, ()) for term in terms)
-
-
 def check_node_name(name: str) -> str:
     if not _NODE_NAME.fullmatch(name) or name in ("all", "ungrouped"):
         raise Invalid(f"'{name}' cannot be a node's name. Use a host name or an ssh alias.")
@@ -110,36 +100,28 @@ def check_inventory(path: Path) -> str:
 
 
 def _fleet(data: dict[str, Any], folder: Path) -> FleetFile:
-    for key in data:
-        _check_key(key, [each.name for each in fields(FleetFile)])
-    for key, kind, wording in (
-        ("default_node", (str,), "text in quotes"),
-        ("default_cmd", (str,), "text in quotes"),
-        ("auto_reap_clean_exit", (bool,), "true or false"),
-        ("keep_warm", (bool,), "true or false"),
-        ("record", (bool,), "true or false"),
-        ("records_dir", (str,), "text in quotes"),
-        ("max_concurrent_ssh", (int,), "a whole number from 1 to 1024"),
-        ("connect_timeout", (int, float), "a number of seconds, above 0 and up to 1024"),
-        ("groups", (dict,), "a table"),
-        ("hosts", (dict,), "a table for each host"),
-    ):
-        if key in data and (type(data[key]) not in kind or (int in kind and not 0 < data[key] <= 1024)):
-            raise Invalid(f"{key} must be {wording}, not {data[key]!r}.")
-    for key in ("job_output_mib", "node_output_mib", "history_days"):
-        if type(data.get(key, 0)) is not int:
-            raise Invalid(f"{key} must be a whole number, not {data[key]!r}.")
-    sources = data.get("inventory", [])
-    tidy = {
-        "nodes": _node_names(data.get("nodes", []), "nodes"),
-        "default_node": data.get("default_node", LOCAL).strip(),
-        "inventory": [
-            _source(each, folder) for each in _texts([sources] if type(sources) is str else sources, "inventory")
-        ],
-        "groups": {name: _group(name, members) for name, members in data.get("groups", {}).items()},
-        "hosts": {check_node_name(name.strip()): _host(name, table) for name, table in data.get("hosts", {}).items()},
-    }
-    fleet = FleetFile(**{**data, **tidy})
+    given, usual = Fields(data, "", [each.name for each in fields(FleetFile)]), FleetFile()
+    several_sources = isinstance(data.get("inventory", []), list)
+    sources = given.texts("inventory") if several_sources else [given.text("inventory")]
+    fleet = FleetFile(
+        nodes=_node_names(given, "nodes"),
+        inventory=[_source(source, folder) for source in dict.fromkeys(map(str.strip, sources))],
+        default_node=given.text("default_node").strip() if "default_node" in given else LOCAL,
+        default_cmd=given.text("default_cmd") if "default_cmd" in given else usual.default_cmd,
+        max_concurrent_ssh=given.whole("max_concurrent_ssh", 1, 1024) or usual.max_concurrent_ssh,
+        auto_reap_clean_exit=given.flag("auto_reap_clean_exit"),
+        connect_timeout=given.seconds("connect_timeout", usual.connect_timeout, 1024),
+        keep_warm=given.flag("keep_warm", True),
+        record=given.flag("record") if "record" in given else None,
+        records_dir=given.text("records_dir") if "records_dir" in given else None,
+        job_output_mib=given.whole("job_output_mib", 1, MOST_OF_A_LIMIT),
+        node_output_mib=given.whole("node_output_mib", 1, MOST_OF_A_LIMIT),
+        history_days=given.whole("history_days", 0, MOST_OF_A_LIMIT),
+        groups={name: _group(name, members) for name, (members, _) in given.sections("groups").items()},
+        hosts={check_node_name(name): _host(name, table) for name, (table, _) in given.sections("hosts").items()},
+    )
+    if not fleet.connect_timeout:
+        given.refuse("connect_timeout", "must be above 0.")
     Settings(**fleet.record_settings)  # this checks them
     if not fleet.inventory:
         check_references(fleet, [LOCAL, *fleet.nodes])
@@ -153,30 +135,14 @@ def check_references(fleet: FleetFile, known: Collection[str]) -> None:
     for where, names in named.items():
         for name in names:
             if name not in nodes:
-                raise Invalid(f"{where} names '{name}', which is not in nodes.{_suggestion(name, nodes)}")
+                raise Invalid(f"{where} names '{name}', which is not in nodes.{suggestion(name, nodes)}")
 
 
-def _check_key(key: str, known: Collection[str], where: str = "") -> None:
-    if key not in known:
-        raise Invalid(f"unknown key '{key}'{where}.{_suggestion(key, known)}")
-
-
-def _suggestion(word: str, known: Collection[str]) -> str:
-    near = difflib.get_close_matches(word.strip().lower(), known, 1)
-    return f" Did you mean '{near[0]}'?" if near else ""
-
-
-def _texts(value: Any, key: str) -> list[str]:
-    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
-        raise Invalid(f'{key} must be a list of names in quotes, such as ["a", "b"], not {value!r}.')
-    return list(dict.fromkeys(each.strip() for each in value))
-
-
-def _node_names(value: Any, key: str) -> list[str]:
-    names = [check_node_name(name) for name in _texts(value, key)]
+def _node_names(given: Fields, key: str) -> list[str]:
+    names = list(dict.fromkeys(check_node_name(name.strip()) for name in given.texts(key)))
     for name in names:
         if name != LOCAL and name.lower() == LOCAL:
-            raise Invalid(f"{key} names '{name}'. This machine is '{LOCAL}', in lower case.")
+            given.refuse(key, f"names '{name}'. This machine is '{LOCAL}', in lower case.")
     return names
 
 
@@ -185,17 +151,15 @@ def _group(name: str, members: Any) -> list[str]:
         raise Invalid(f"{name} stands below [groups], which makes it a group. Move it to the top of the file.")
     if not re.fullmatch(r"[\w-]+", name) or name in ("all", "ungrouped"):
         raise Invalid(f"'{name}' cannot be a group's name. Use letters, digits and underscores.")
-    return _node_names(members, f"groups.{name}")
+    return _node_names(Fields({name: members}, "groups", [name]), name)
 
 
 def _host(name: str, table: Any) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise Invalid(f"hosts.{name} must be a table of host variables.")
-    for key, value in table.items():
-        if isinstance(value, dict) and not key.startswith(("ansible_", "nexus_", "tmux_conf_", "node_")):
+    variables = [key for key in table if key.startswith(_VARIABLE_PREFIXES)] if isinstance(table, dict) else []
+    for key, value in table.items() if isinstance(table, dict) else ():
+        if isinstance(value, dict) and key not in variables:
             raise Invalid(f'a host name with a dot needs quotes: [hosts."{name}.{key}"].')
-        if not key.startswith(("ansible_", "nexus_", "tmux_conf_", "node_")):
-            _check_key(key, HOST_KEYS, f" in [hosts.{name}]")
+    table = Fields(table, f"hosts.{name}", [*HOST_KEYS, *variables]).data
     return {HOST_KEYS.get(key) or key: value for key, value in table.items()}
 
 

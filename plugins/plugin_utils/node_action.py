@@ -13,37 +13,37 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
 from ..module_utils import shell_library
+from ..module_utils.ansible_adapter import NODE_OPTIONS, SHELL_LIBRARY, Operation, Options, Result, failure, settings
 from ..module_utils.errors import Invalid, NexusError
 from ..module_utils.node import Node
 from ..module_utils.shell import quote
-from ..module_utils.wiring import NODE_OPTIONS, SHELL_LIBRARY, Operation, Options, Result, failure, settings
-from .awx import refuse_doomed_session
-from .fleet_file import IMPLICIT_GROUP, LOCAL
+from .awx import refuse_session_in_job
+from .host_patterns import IMPLICIT_GROUP, LOCAL
 from .request import REQUEST, Request
 from .transport import children
-from .transport.ansible_internals import Host, Hosts, Variable, literal_arguments, lookup
-from .transport.fan_out import Job, fan_out
+from .transport.ansible_internals import PlayHost, PlayHosts, Variable, literal_arguments, lookup
+from .transport.fan_out import HostTask, fan_out
 from .transport.route import Route, Timeouts
 
 DEFAULT_THREADS = 16
-OptionsFor = Callable[[Host], Options | None]
+OptionsFor = Callable[[PlayHost], Options | None]
 
 
 class NodeAction(ActionBase):
     _supports_async = True
     _supports_check_mode = True
 
-    _request: Request | None = None  # if nx runs the play
+    request: Request | None = None  # if nx runs the play
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
         task_vars = task_vars or {}
-        self._request = Request.parse(task_vars[REQUEST]) if REQUEST in task_vars else None
+        self.request = Request.parse(task_vars[REQUEST]) if REQUEST in task_vars else None
         try:
             return self._serve(task_vars)
         except NexusError as error:
             return failure(error)
         except Exception as error:
-            if not self._request:
+            if not self.request:
                 raise
             if isinstance(error, AnsibleError):  # from a variable
                 return failure(Invalid(str(error)))
@@ -53,11 +53,11 @@ class NodeAction(ActionBase):
 
     def _serve(self, task_vars: dict[str, Any]) -> Result:
         module = importlib.import_module(f"..modules.{self._module_name}", __package__)
-        operation, request = self.operation(module), self._request
+        operation, request = self.operation(module), self.request
         arguments = {**literal_arguments(self._task), **request.arguments} if request else self._task.args
         shared = self._checked(module, arguments, task_vars)
 
-        def options_for(host: Host) -> Options | None:
+        def options_for(host: PlayHost) -> Options | None:
             own = shared if request or host.task.args == arguments else self._checked(module, host.task.args, task_vars)
             return self._options_for(host.name, own, host.variable)
 
@@ -66,7 +66,7 @@ class NodeAction(ActionBase):
             # As JSON, because Ansible walks over each value of a result several times.
             return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
         variable = self._with_defaults(lookup(task_vars, self._templar))
-        host = Host(str(task_vars["inventory_hostname"]), self._connection, variable, self._task)
+        host = PlayHost(str(task_vars["inventory_hostname"]), self._connection, variable, self._task)
         if self._task.async_val:
             return self._run_on_node(options_for(host), task_vars)
         with children.for_one_task():
@@ -80,13 +80,13 @@ class NodeAction(ActionBase):
     ) -> dict[str, Result]:
         """From this one worker, each through its own connection."""
         threads = self._with_defaults(lookup(task_vars, self._templar))("nexus_max_concurrent") or DEFAULT_THREADS
-        hosts = Hosts(self, names, own_tasks=not self._request)
+        hosts = PlayHosts(self, names, own_tasks=not self.request)
 
-        def jobs() -> Iterator[tuple[str, Job]]:
+        def jobs() -> Iterator[tuple[str, HostTask]]:
             for name in filter(hosts.__contains__, names):
                 try:
                     host = hosts[name]
-                    host = Host(name, host.connection, self._with_defaults(host.variable), host.task)
+                    host = PlayHost(name, host.connection, self._with_defaults(host.variable), host.task)
                     job = self._job(operation, options_for(host), host)
                 except (AnsibleError, NexusError) as error:
                     job = functools.partial(failure, error if isinstance(error, NexusError) else Invalid(str(error)))
@@ -114,15 +114,19 @@ class NodeAction(ActionBase):
         """For a subclass: the options for one host, from its variables. None leaves the host alone."""
         return options
 
+    def starts_sessions(self, options: Options) -> bool:
+        """For a subclass."""
+        return False
+
     def _checked(self, module: Any, arguments: Options, task_vars: dict[str, Any]) -> Options:
-        validation = ArgumentSpecValidator(module.ARGUMENT_SPEC).validate(arguments)
-        if validation.error_messages:
-            raise Invalid(validation.errors.msg)
-        return self.task_options(validation.validated_parameters, task_vars)
+        # nx passes None for what the user has not given. A misspelt name is an error all the same.
+        spec = module.ARGUMENT_SPEC
+        given = {name: value for name, value in arguments.items() if value is not None or name not in spec}
+        return self.task_options(validated(spec, given), task_vars)
 
     def _with_defaults(self, variable: Variable) -> Variable:
         """The settings of fleet.toml hold with any inventory, unless that has its own."""
-        defaults = self._request.defaults if self._request else {}
+        defaults = self.request.defaults if self.request else {}
         return lambda name: defaults.get(name) if (value := variable(name)) is None else value
 
     def _options_for(self, host: str, options: Options, variable: Variable) -> Options | None:
@@ -132,16 +136,14 @@ class NodeAction(ActionBase):
             own["targets"] = [target for target in options["targets"] if target["node"] in ("", host)]
             if not own["targets"]:
                 return None
-        if self._request and self._module_name == "session" and options["state"] == "present":
-            own.update(self._request.launch_defaults(variable))
         return self.host_options(host, own, variable)
 
-    def _job(self, operation: Operation, options: Options | None, host: Host) -> Job:
+    def _job(self, operation: Operation, options: Options | None, host: PlayHost) -> HostTask:
         if options is None:
             return _nothing_here
-        request, variable, check = self._request, host.variable, bool(self._task.check_mode)
-        if host.connection.transport == "local":
-            refuse_doomed_session(self._module_name, options, variable)
+        request, variable, check = self.request, host.variable, bool(self._task.check_mode)
+        if host.connection.transport == "local" and self.starts_sessions(options):
+            refuse_session_in_job(variable)
         timeouts = Timeouts(
             _seconds(variable("ansible_ssh_timeout") or variable("ansible_timeout")),
             _seconds(variable("nexus_connect_timeout")),
@@ -149,15 +151,14 @@ class NodeAction(ActionBase):
         )
         route = Route(host.name, host.connection, timeouts, use_channels=request is not None)
         node = Node(host.name, route, settings(options, route.remote), _exports(host.task.environment))
-        marks = (
-            {"unnamed": True} if request and host.name == LOCAL and IMPLICIT_GROUP in variable("group_names") else {}
-        )
+        is_unnamed = request and host.name == LOCAL and IMPLICIT_GROUP in variable("group_names")
+        marks = {"unnamed": True} if is_unnamed else {}
 
         def serve() -> Result:
             try:
                 result = operation(node, options, check)
-                if request and request.reach:
-                    result.update(reach=vars(route.reach), settings=vars(node.settings))
+                if request and request.with_endpoint:
+                    result.update(ssh_command=vars(route.command), settings=vars(node.settings))
                 return {**result, **marks}
             except NexusError as error:
                 return failure(error)
@@ -184,9 +185,11 @@ def _node_settings(options: Options, variable: Variable) -> Options:
         for value in (options[name], variable(f"nexus_{name}"), defaults.get(name)):
             if value not in (None, "", []):
                 found.setdefault(name, value)
-    if not found:
-        return {}
-    validation = ArgumentSpecValidator({name: NODE_OPTIONS[name] for name in found}).validate(found)
+    return validated({name: NODE_OPTIONS[name] for name in found}, found) if found else {}
+
+
+def validated(spec: Options, values: Options) -> dict[str, Any]:
+    validation = ArgumentSpecValidator(spec).validate(values)
     if validation.error_messages:
         raise Invalid(validation.errors.msg)
     return dict(validation.validated_parameters)

@@ -10,10 +10,10 @@ from typing import cast
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
-from nx import output
 from nx.fleet import Engine, Fleet
-from nx.options import fleet_options
-from nx.terminal import Terminal
+from nx.ui import output
+from nx.ui.options import fleet_options
+from nx.ui.terminal import Terminal
 
 COMMANDS = sorted(path.stem for path in Path(__file__).with_name("commands").glob("[!_]*.py"))
 ALIASES = {"l": "list", "ls": "list", "a": "attach"}
@@ -43,6 +43,11 @@ def nx() -> None:
       nx new gpu1/train python train.py
       nx peek train
     """
+
+
+def import_commands() -> None:
+    for name in COMMANDS:
+        importlib.import_module(f"nx.commands.{name}")
 
 
 def run(argv: list[str], engine: Engine | None = None) -> int:

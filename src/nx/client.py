@@ -4,7 +4,7 @@ import _socket
 import os
 import sys
 
-from nx.engine import services, wire
+from nx.controller import protocol, services
 
 IN_CONTROLLER = {"list", "l", "ls", "new", "attach", "a", "peek", "logs", "send", "kill", "gc", "grep", "restart"}
 IN_CONTROLLER |= {"agents", "prompt", "nodes", "snapshot", "apply", "restore", "wait", "run"}
@@ -34,13 +34,13 @@ def _suits_controller(argv: list[str]) -> bool:
     """A wrong guess costs only time: the controller hands back what it cannot run, and anything can run here."""
     known = not IN_CONTROLLER.isdisjoint(argv) and argv[-1] not in ("--help", "-h")
     wanted = known or "_NX_COMPLETE" in os.environ
-    return wanted and wire.warm_allowed() and not any(word.startswith(OWN_FILES) for word in argv)
+    return wanted and protocol.warm_allowed() and not any(word.startswith(OWN_FILES) for word in argv)
 
 
 def _in_controller(argv: list[str]) -> int | None:
     """The command's exit status, or None if it has not run."""
     try:
-        link, worker = wire.submit({"argv": argv})
+        link, worker = protocol.submit({"argv": argv})
     except OSError:
         return None
     try:
@@ -50,15 +50,16 @@ def _in_controller(argv: list[str]) -> int | None:
             return _interrupt(link, worker)
         if how == "replace":
             _replace(value)
-        return value if how == "exit" else 1 if how == "replace" else None
+            return 1
+        return int(value) if how == "exit" else None
     except OSError:
-        os.write(2, f"Error: {wire.ENDED_EARLY}\n".encode())
+        os.write(2, f"Error: {protocol.ENDED_EARLY}\n".encode())
         return 1
     finally:
         link.close()
 
 
-def _interrupt(link: wire.Wire, worker: int) -> int:
+def _interrupt(link: protocol.Wire, worker: int) -> int:
     """Let the command end in order. A second Ctrl-C does not wait for that."""
     try:
         link.socket.shutdown(_socket.SHUT_WR)

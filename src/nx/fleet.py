@@ -12,23 +12,23 @@ import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
 from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
-from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import (
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import FleetFile
+from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import (
     IMPLICIT_GROUP,
-    FleetFile,
-    names_local,
     pattern_terms,
+    patterns_to_change,
 )
 from ansible_collections.nexus.fleet.plugins.plugin_utils.request import REQUEST, Request
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.ansible_version import is_known
-from nx.engine import environment, warm, wire
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.ssh_command import CONNECT_SECONDS
+from nx.controller import client, protocol
+from nx.engine import environment
 from nx.engine.answers import answers_of_each, answers_of_fan_out
 from nx.engine.play import Listener, NoSuchHost, Play, Result, TaskEvent
-from nx.terminal import Terminal
+from nx.ui.terminal import Terminal
 
 Engine = Callable[[Play, Listener], None]
 Answers = dict[str, Result]  # a module's result for each node, in the inventory's order
-
-NAMED_NODE_SECONDS = 10
 
 
 class Fleet:
@@ -69,9 +69,7 @@ class Fleet:
         return self.inventory == [str(fleet_file.default_path())]
 
     def nodes_to_change(self, pattern: str) -> list[str]:
-        """A pattern that starts or changes something leaves `local` out, unless it or the configuration names it."""
-        named = names_local(pattern, self.config.groups)
-        return [pattern] if named or not self.is_configured else [pattern, f"!{IMPLICIT_GROUP}"]
+        return patterns_to_change(pattern, {**self.config.groups, IMPLICIT_GROUP: []} if self.is_configured else {})
 
     def ask(
         self,
@@ -80,7 +78,7 @@ class Fleet:
         *,
         check: bool = False,
         patient: bool | Collection[str] = False,
-        reach: bool = False,
+        with_endpoint: bool = False,
         **arguments: Any,
     ) -> Answers:
         """Run a one-task playbook on the nodes that the patterns match, with these arguments for its module.
@@ -89,11 +87,10 @@ class Fleet:
         """
         terms = [term for pattern in on for term in pattern_terms(check_pattern(pattern))]
         named = None if patient is True else [*terms, *(patient or ())]
-        given = {name: value for name, value in arguments.items() if value is not None}
         variables = {
-            REQUEST: Request(given, self.config.variables, named, reach).as_text(),
+            REQUEST: Request(arguments, self.config.variables, named, with_endpoint).as_text(),
             "nexus_fan_out": is_known(),
-            "nexus_show_secrets": bool(given.get("secrets")),
+            "nexus_show_secrets": bool(arguments.get("secrets")),
         }
 
         def play(left_out: Collection[str]) -> list[TaskEvent]:
@@ -124,7 +121,7 @@ class Fleet:
 
     def play_live(self, playbook: str, nodes: Sequence[str], listener: Listener) -> None:
         """Run any playbook, and report each task as it ends. The command must have called `stay_in_client`."""
-        seconds = max(NAMED_NODE_SECONDS, self.config.variables["nexus_connect_timeout"])
+        seconds = max(CONNECT_SECONDS, self.config.variables["nexus_connect_timeout"])
         variables = {**self.config.variables, "nexus_on": list(nodes), "nexus_connect_timeout": seconds}
         self._run(Play(playbook, self.inventory, variables, limit=self.limit), listener, may_be_warm=False)
 
@@ -133,10 +130,10 @@ class Fleet:
             return self._engine(play, listener)
         for prompt in self._prompts:
             self.ask_password(prompt)
-        is_allowed = self.config.keep_warm and wire.warm_allowed() and is_known()
+        is_allowed = self.config.keep_warm and protocol.warm_allowed() and is_known()
         if may_be_warm and is_allowed and not (self.verbosity or self.passwords):
-            with contextlib.suppress(warm.Unavailable):
-                return warm.run(play, listener)
+            with contextlib.suppress(client.Unavailable):
+                return client.run(play, listener)
         from nx.engine import runner
 
         return runner.run(play, listener, self.passwords, self.verbosity)

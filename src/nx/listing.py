@@ -1,19 +1,27 @@
 """What the nodes say they have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
+    Invalid,
+    NexusError,
+    NotInstalled,
+    Unreachable,
+    Unsupported,
+    from_data,
+)
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Session, status_label
-from nx import output
+from ansible_collections.nexus.fleet.plugins.plugin_utils.aliases import first_names
 from nx.address import Address
 from nx.engine.play import Result
 from nx.fleet import Answers, Fleet
+from nx.ui import output
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedSession:
     node: str
     session: Session
 
@@ -30,76 +38,90 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Gap:
+class MuxFailure:
     """A multiplexer that gave no list, on a node that answered."""
 
     node: str
     mux: str
-    error: str
-    msg: str
+    error: NexusError
 
     @property
     def source(self) -> str:
         return f"{self.node}+{self.mux}"
 
-    def as_error(self) -> NexusError:
-        return from_kind(self.error, f"{self.source}: {self.msg}")
-
 
 class Listing:
     def __init__(self, answers: Answers) -> None:
         self.answers = answers
-        self.silent = {node: result["msg"] for node, result in answers.items() if node_failed(result)}
-        self.gaps = [Gap(node, **each) for node, result in answers.items() for each in result.get("unanswered", ())]
-
-    @property
-    def entries(self) -> list[Entry]:
-        return [
-            Entry(node, Session(**each)) for node, result in self.answers.items() for each in result.get("sessions", ())
+        self._errors = {node: from_data(result) for node, result in answers.items() if node_failed(result)}
+        self.silent = {node: str(error) for node, error in self._errors.items()}
+        self.mux_failures = [
+            MuxFailure(node, each["mux"], from_data(each))
+            for node, result in answers.items()
+            for each in result.get("unanswered", ())
         ]
 
     @property
-    def live_entries(self) -> list[Entry]:
+    def entries(self) -> list[ListedSession]:
+        return [
+            ListedSession(node, Session(**each))
+            for node, result in self.answers.items()
+            for each in result.get("sessions", ())
+        ]
+
+    @property
+    def live_entries(self) -> list[ListedSession]:
         return [entry for entry in self.entries if not entry.session.is_only_a_record]
 
     @property
     def unknown(self) -> dict[str, str]:
         """The silent nodes that may have sessions. One without tmux has none."""
-        return {node: why for node, why in self.silent.items() if self.answers[node]["error"] != "not_installed"}
+        return {node: str(error) for node, error in self._errors.items() if not isinstance(error, NotInstalled)}
 
     @property
-    def unknown_gaps(self) -> list[Gap]:
+    def unknown_muxes(self) -> list[MuxFailure]:
         """Those that may have sessions."""
-        return [gap for gap in self.gaps if gap.error != "not_installed"]
+        return [failure for failure in self.mux_failures if not isinstance(failure.error, NotInstalled)]
 
     def distinct(self, addresses: Sequence[Address]) -> list[Address]:
         """Each session once, although two inventory names lead to it."""
-        seen: dict[tuple[str, str, str], Address] = {}
+        first = first_names(self.answers)
+        seen: dict[Address, Address] = {}
         for address in addresses:
-            place = self.answers.get(address.node, {}).get("place", address.node)
-            seen.setdefault((place, address.mux, address.name), address)
+            seen.setdefault(replace(address, node=first.get(address.node, address.node)), address)
         return list(seen.values())
 
     def distinct_nodes(self) -> list[str]:
-        return [address.node for address in self.distinct([Address(node, "") for node in self.answers])]
+        return list(dict.fromkeys(first_names(self.answers).values()))
+
+    def distinct_answers(self) -> Answers:
+        return {node: self.answers[node] for node in self.distinct_nodes()}
+
+    def raise_any(self, *types: type[NexusError]) -> None:
+        """For errors that are the command's, though a node has met them."""
+        for node, error in self._errors.items():
+            if isinstance(error, types):
+                raise node_error(node, self.answers[node])
 
     def warn_of_unknown(self) -> None:
         for node, reason in self.unknown.items():
             output.note(f"Warning: {node} is unreachable, so this may be incomplete: {reason}")
-        for gap in self.unknown_gaps:
-            state = "was left out" if gap.error == "unsupported" else "is unreachable"
-            output.note(f"Warning: {gap.source} {state}, so this may be incomplete: {gap.msg}")
+        for failure in self.unknown_muxes:
+            state = "was left out" if isinstance(failure.error, Unsupported) else "is unreachable"
+            output.note(f"Warning: {failure.source} {state}, so this may be incomplete: {failure.error}")
 
     def as_json(self) -> dict[str, Any]:
         return {"sessions": [entry.as_json() for entry in self.entries], "unreachable": self.unreachable_json()}
 
     def unreachable_json(self) -> list[dict[str, str]]:
         nodes = [{"node": node, "reason": reason} for node, reason in self.silent.items()]
-        return nodes + [{"node": gap.node, "mux": gap.mux, "reason": gap.msg} for gap in self.gaps]
+        return nodes + [
+            {"node": failure.node, "mux": failure.mux, "reason": str(failure.error)} for failure in self.mux_failures
+        ]
 
 
-def survey(fleet: Fleet, on: Sequence[str] = ("all",), **variables: Any) -> Listing:
-    return Listing(fleet.ask("list", on, **variables))
+def list_sessions(fleet: Fleet, on: Sequence[str] = ("all",), **arguments: Any) -> Listing:
+    return Listing(fleet.ask("list", on, **arguments))
 
 
 def node_failed(result: Result) -> bool:
@@ -108,6 +130,7 @@ def node_failed(result: Result) -> bool:
 
 
 def node_error(node: str, result: Result) -> NexusError:
-    if result.get("unreachable"):
-        return Unreachable(f"{node} is unreachable: {result['msg']}")
-    return from_kind(result["error"], result["msg"] if result["error"] == "invalid" else f"{node}: {result['msg']}")
+    error = from_data(result)
+    if isinstance(error, Unreachable):
+        return error.about(f"{node} is unreachable")
+    return error if isinstance(error, Invalid) else error.about(node)

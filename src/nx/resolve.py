@@ -14,12 +14,23 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
     NotFound,
     Unreachable,
 )
+from ansible_collections.nexus.fleet.plugins.module_utils.model import count
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
-from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
-from nx import output, picker
+from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import LOCAL
 from nx.address import Address, is_glob
 from nx.fleet import Fleet
-from nx.listing import Gap, Listing, node_error, survey
+from nx.listing import Listing, MuxFailure, list_sessions, node_error
+from nx.ui import output, picker
+
+
+@dataclass(frozen=True)
+class Names:
+    """Sessions, as the caller has named them."""
+
+    words: Sequence[str]
+    on: str | None = None
+    yes: bool = False  # what a pattern matches needs no confirmation
+    only_one: bool = False  # a pattern is refused
 
 
 @dataclass
@@ -39,8 +50,7 @@ class Resolved:
 
 def resolve(
     fleet: Fleet,
-    words: Sequence[str],
-    on: str | None,
+    names: Names,
     *,
     changing: bool = False,
     always_list: bool = False,
@@ -51,7 +61,7 @@ def resolve(
 
     `with_records` is for a command that also works on a job which has no pane any more.
     """
-    wanted = [Address.parse(word) for word in words]
+    wanted, on = [Address.parse(word) for word in names.words], names.on
     if not always_list and all(address.is_exact for address in wanted) and not on:
         return Resolved(wanted)
     listing = _list_for(fleet, wanted, on, changing, ask)
@@ -62,30 +72,32 @@ def resolve(
             by_glob = without_unnamed_local(by_glob, listing)
         found = listing.distinct(exact or by_glob)
         unknown = [node for node in listing.unknown if _on_node(address, node)]
-        gaps = _gaps(listing, address, listing.unknown_gaps)
+        mux_failures = _failed_muxes(listing, address, listing.unknown_muxes)
         if address.node in listing.silent:
             resolved.errors.append(node_error(address.node, listing.answers[address.node]))
-        elif address.is_exact and (own := _gaps(listing, address, listing.gaps)):
-            resolved.errors.append(own[0].as_error())
+        elif address.is_exact and (own := _failed_muxes(listing, address, listing.mux_failures)):
+            resolved.errors.append(own[0].error.about(own[0].source))
         elif not found:
             resolved.errors.append(not_found(address, listing))
         elif is_glob(address.node) or not exact:
             resolved.globbed = True
             resolved.addresses += found
             resolved.errors += [node_error(node, listing.answers[node]) for node in unknown]
-            resolved.errors += [gap.as_error() for gap in gaps]
+            resolved.errors += [failure.error.about(failure.source) for failure in mux_failures]
         else:
-            resolved.addresses.append(_choose(fleet, found, listing if unknown or gaps else None, changing))
+            resolved.addresses.append(_choose(fleet, found, listing if unknown or mux_failures else None, changing))
     resolved.addresses = listing.distinct(resolved.addresses)
     return resolved
 
 
-def resolve_to_change(fleet: Fleet, words: Sequence[str], on: str | None, verb: str, yes: bool, **how: Any) -> Resolved:
-    """For `send` and `kill`: what a glob matched is shown and confirmed first."""
-    resolved = resolve(fleet, words, on, changing=True, **how)
-    if resolved.globbed and not yes:
+def resolve_to_change(fleet: Fleet, names: Names, verb: str, **how: Any) -> Resolved:
+    """What a glob matched is shown and confirmed first."""
+    resolved = resolve(fleet, names, changing=True, **how)
+    if resolved.globbed and names.only_one:
+        raise Invalid(f"Name one session, not a pattern. It matches: {', '.join(map(str, resolved.addresses))}")
+    if resolved.globbed and not names.yes:
         output.note(f"Matches: {', '.join(map(str, resolved.addresses))}")
-        sessions = output.count(len(resolved.addresses), "session")
+        sessions = count(len(resolved.addresses), "session")
         if not fleet.terminal.interactive:
             raise Ambiguous(f"The pattern matches {sessions}. Add --yes to {verb.lower()} them.")
         if not fleet.terminal.confirm(f"{verb} {sessions}?"):
@@ -97,7 +109,7 @@ def without_unnamed_local(addresses: Sequence[Address], listing: Listing) -> lis
     """For a glob or a `gc` that names no node, which is as if it named `all`."""
     spared = [address for address in addresses if listing.answers[address.node].get("unnamed")]
     if spared:
-        output.note(f"Left {output.count(len(spared), 'session')} on this machine alone. To reach it: --on {LOCAL}")
+        output.note(f"Left {count(len(spared), 'session')} on this machine alone. To reach it: --on {LOCAL}")
     return [address for address in addresses if address not in spared]
 
 
@@ -114,14 +126,14 @@ def not_found(address: Address, listing: Listing) -> NexusError:
     near = [each for name in close for each in names[name] if each != str(address)][:5]
     message = f"Session not found: {address}." + (f" Did you mean {', '.join(near)}?" if near else "")
     unknown = [f"{node} ({why})" for node, why in listing.unknown.items() if _on_node(address, node)]
-    unknown += [f"{gap.source} ({gap.msg})" for gap in _gaps(listing, address, listing.unknown_gaps)]
+    unknown += [
+        f"{failure.source} ({failure.error})" for failure in _failed_muxes(listing, address, listing.unknown_muxes)
+    ]
     if address.mux and address.is_pattern:
         message += " A pattern reaches only the multiplexers that a node is configured to serve."
-    return (
-        Unreachable(f"{message} It may be on an unreachable node: {', '.join(unknown)}.")
-        if unknown
-        else NotFound(message)
-    )
+    if unknown:
+        return Unreachable(f"{message} It may be on an unreachable node: {', '.join(unknown)}.")
+    return NotFound(message)
 
 
 def _list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: bool, ask: dict[str, Any]) -> Listing:
@@ -134,9 +146,9 @@ def _list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: boo
         return Listing(fleet.ask_named("list", nodes, **ask))
     nodes = [re.sub(r"\[.+?\]", "?", node) for node in nodes]  # to Ansible, brackets are a subscript
     if not on and "" in nodes:
-        return survey(fleet, ["all", *filter(None, nodes)], **ask)
+        return list_sessions(fleet, ["all", *filter(None, nodes)], **ask)
     pattern = on or ",".join(nodes)
-    return survey(fleet, fleet.nodes_to_change(pattern) if changing else [pattern], **ask)
+    return list_sessions(fleet, fleet.nodes_to_change(pattern) if changing else [pattern], **ask)
 
 
 def _matches(listing: Listing, address: Address, with_records: bool) -> tuple[list[Address], list[Address]]:
@@ -162,13 +174,13 @@ def _serves(listing: Listing, address: Address, node: str, mux: str) -> bool:
     return address.mux in ("", mux) and mux in listing.answers[node].get("muxes", ())
 
 
-def _gaps(listing: Listing, address: Address, among: Sequence[Gap]) -> list[Gap]:
+def _failed_muxes(listing: Listing, address: Address, among: Sequence[MuxFailure]) -> list[MuxFailure]:
     """Those that the address could lead into."""
     return [
-        gap
-        for gap in among
-        if _on_node(address, gap.node)
-        and (gap.mux == address.mux if address.is_exact else _serves(listing, address, gap.node, gap.mux))
+        failure
+        for failure in among
+        if _on_node(address, failure.node)
+        and (failure.mux == address.mux if address.is_exact else _serves(listing, address, failure.node, failure.mux))
     ]
 
 

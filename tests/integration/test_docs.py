@@ -13,7 +13,7 @@ import yaml
 from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from nx.cli import COMMANDS, nx
 from nx.fleet import Fleet
-from nx.terminal import Terminal
+from nx.ui.terminal import Terminal
 from tests.support.agents import install_standin
 from tests.support.client import Program
 from tests.support.fleet import program, write_script

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.classifier import classify
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.launch import resume_argv, start_argv
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.loading import load_agents
-from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import Evidence, Mark, RulesError
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import Evidence, Mark
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.process import find_agent
 
 AGENTS = load_agents()
@@ -85,36 +86,37 @@ def test_a_file_of_comments_changes_nothing(load):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("- a", "expected keys"),
-        ("claude: {}", "unknown key 'claude'"),
+        ("- a", "must hold keys"),
+        ("claude: {}", "claude is not a key"),
         ("agents: [", "line 1"),
         ("agents: \udcff", "invalid start byte"),
-        ("agents: {new: {}}", "agents.new: 'process' is missing"),
+        ("agents: {new: {}}", "agents.new.process is missing"),
+        ("agents:\n  claude: {}\n  Claude: {}", "'Claude' appears twice"),
         ("agents: {a b: {process: x}}", "only letters"),
-        ("agents:\n  claude: {}\n  claude: {}", "line 3: 'claude' appears twice"),
+        ("agents:\n  claude: {}\n  claude: {}", "line 3: the key 'claude' appears twice"),
         ("agents: {codex: {launch: {command: [c], resume: [-r]}}}", "contain {id}"),
-        (OWN.replace("Blocked", "stuck"), "rules[1].state: 'stuck' is not one of blocked"),
+        (OWN.replace("Blocked", "stuck"), "rules[0].state must be one of blocked"),
         (OWN.replace("deploying", "'a('"), "no regular expression"),
-        (OWN.replace("deploying", "[]"), "expected text"),
-        (OWN.replace("name: mine", "name: mine, within: 0"), "number of rows"),
+        (OWN.replace("deploying", "[]"), "is empty"),
+        (OWN.replace("name: mine", "name: mine, within: 0"), "from 1 to 999"),
         (OWN.replace("name: asks", "name: asks, where: footer"), "needs an input section"),
         pytest.param("#" * 300_000, "larger than 256 KiB", id="huge"),
     ],
 )
 def test_a_wrong_file_is_refused_with_its_name_and_the_cause(load, text, cause):
-    with pytest.raises(RulesError, match=r"agents\.yml") as error:
+    with pytest.raises(Invalid, match=r"agents\.yml") as error:
         load(text)
     assert cause in str(error.value)
 
 
 def test_a_missing_file_is_refused(tmp_path):
-    with pytest.raises(RulesError, match="No such file"):
+    with pytest.raises(Invalid, match="No such file"):
         load_agents(tmp_path / "none.yml")
 
 
 def test_claude_starts_with_hooks_for_one_run_and_the_prompt_as_text():
-    program, flag, settings, *rest = start_argv(AGENTS["claude"], "mark {}".format, "--help {id}", "ID")
-    assert [program, flag, *rest] == ["claude", "--settings", "--session-id", "ID", "--", "--help {id}"]
+    program, flag, settings, *rest = start_argv(AGENTS["claude"], "mark {}".format, "--help {id}")
+    assert [program, flag, *rest] == ["claude", "--settings", "--", "--help {id}"]
     assert json.loads(settings)["hooks"]["Stop"][0]["hooks"] == [{"type": "command", "command": "mark Stop"}]
 
 
@@ -124,5 +126,5 @@ def test_a_conversation_resumes_by_id_or_as_the_latest():
 
 
 def test_an_agent_without_a_launch_section_cannot_be_started(load):
-    with pytest.raises(RulesError, match="no launch section"):
+    with pytest.raises(Invalid, match="no launch section"):
         start_argv(load(OWN)["helper"])

@@ -67,7 +67,7 @@ def test_a_first_prompt_puts_it_in_that_state(pane, prompt, state):
 
 
 def test_a_permission_is_answered_by_a_key_and_hooks_tell_the_turn(pane):
-    pane.start(start_argv(CLAUDE, log_event, "block Ship it?", "ID"))
+    pane.start(start_argv(CLAUDE, log_event, "block Ship it?"))
     eventually(lambda: pane.verdict().question, "Ship it?")
     pane.tmux("send-keys", "1")
     turn = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "Notification", "PostToolUse", "Stop"]

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.lines import LineAssembler
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.lines import LineAssembler
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.scrollback_reader import ScrollbackReader
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.source import Gap, Look, Position, Scrollback, Text
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.record import parse_records
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.scrollback_reader import ScrollbackReader
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.source import Gap, Look, Position, Scrollback, Text
 from ansible_collections.nexus.fleet.plugins.module_utils.shell import Plan, Reply
 
 PIECES = ["word", "日本", " ", "\t", "\r\n", "\r", "\b", "\x1b[31m", "\x1b[K", "\x1b[2D", "\x1b]0;t\x07", "\x1b(B"]

@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unsupported
-from ansible_collections.nexus.fleet.plugins.module_utils.keys import NAMED
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.keystrokes import key_bytes
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.screen import sessions as screen
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.zellij import sessions as zellij
+from ansible_collections.nexus.fleet.plugins.module_utils.typed_input import NAMED
 
 PIECES = st.sampled_from([" [Created 1s ago] ", "(Attached)", "EXITED", "1.", " "])
 NAMES = st.lists(PIECES | st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=6).map("".join)

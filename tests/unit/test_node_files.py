@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from nx.nodes import fleet_edit, ssh_files
-from nx.nodes.host import Host
+from nx.nodes.host import NewHost
 
 LAYOUTS = [
     "",
@@ -23,7 +23,7 @@ LAYOUTS = [
     'nodes = ["a"]\n[hosts.a]\nport = 1\n\n# about groups\n[groups]\ng = ["a"]\n',
 ]
 hosts = st.builds(
-    Host,
+    NewHost,
     name=st.from_regex(r"x[a-zé0-9.:%-]{0,8}", fullmatch=True),
     user=st.sampled_from(["", "me", "a@b"]),
     port=st.integers(0, 2),
@@ -59,7 +59,7 @@ def test_a_node_leaves_its_groups_and_the_default_but_not_the_comments_of_others
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(hosts)
 def test_a_host_block_goes_in_once_and_takes_no_other_with_it(host):
-    text = ssh_files.with_block("", Host(f"{host.name}0"))
+    text = ssh_files.with_block("", NewHost(f"{host.name}0"))
     added = ssh_files.with_block(text, host)
     assert text != added == ssh_files.with_block(added, host)
     assert ssh_files.without_block(added, host.name) == text
@@ -68,15 +68,15 @@ def test_a_host_block_goes_in_once_and_takes_no_other_with_it(host):
 @pytest.mark.parametrize(
     ("text", "host"),
     [
-        (" gpu1 ", Host("gpu1")),
-        ("me@corp.example@gpu1", Host("gpu1", user="me@corp.example")),
-        ("ssh://me@gpu1:2222", Host("gpu1", user="me", port=2222)),
-        ("fd00::7", Host("fd00::7")),
-        ("[fd00::7]:22", Host("fd00::7", port=22)),
+        (" gpu1 ", NewHost("gpu1")),
+        ("me@corp.example@gpu1", NewHost("gpu1", user="me@corp.example")),
+        ("ssh://me@gpu1:2222", NewHost("gpu1", user="me", port=2222)),
+        ("fd00::7", NewHost("fd00::7")),
+        ("[fd00::7]:22", NewHost("fd00::7", port=22)),
     ],
 )
 def test_a_host_may_be_spelled_as_for_ssh(text, host):
-    assert Host.parse(text) == host
+    assert NewHost.parse(text) == host
 
 
 @pytest.mark.parametrize(
@@ -84,4 +84,4 @@ def test_a_host_may_be_spelled_as_for_ssh(text, host):
 )
 def test_what_is_no_host_is_refused(text):
     with pytest.raises(Invalid):
-        Host.parse(text)
+        NewHost.parse(text)

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, ReplyLost
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
-from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import text
-from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.table import Table, variables
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import quoting
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.formats import Table, variables
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node, Settings
-from ansible_collections.nexus.fleet.plugins.module_utils.shell import Output, Plan, compose, quote, split_replies
+from ansible_collections.nexus.fleet.plugins.module_utils.shell import Plan, ShellOutput, compose, quote, split_replies
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel_shell import ChannelShell
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.pool import POOL
-from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.reach import SCRIPT, Reach
+from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.ssh_command import SCRIPT, SshCommand
 
 TRAPS = ["'", '"', "\\", "$x", "$(id)", "`id`", "#{pid}", "%s", "\n", "!", ";", "~", "-n", "\\c", "\\012", "é", "%end"]
 TEXT = st.lists(st.sampled_from(TRAPS) | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=5)).map(
@@ -26,7 +26,7 @@ quick = settings(max_examples=40, derandomize=True, deadline=None, database=None
 
 def sh(script, noise=""):
     done = subprocess.run(["/bin/sh"], input=script.encode(), capture_output=True)
-    return Output(done.returncode, noise.encode() + done.stdout, done.stderr.decode())
+    return ShellOutput(done.returncode, noise.encode() + done.stdout, done.stderr.decode())
 
 
 @quick
@@ -50,7 +50,9 @@ def test_a_script_that_is_cut_anywhere_runs_nothing(tmp_path):
 @given(TEXT)
 def test_a_script_for_a_terminal_passes_any_login_shell_and_a_become(shell, said):
     inner = f"""/bin/sh -c 'eval "$(printf "{SCRIPT}")"'"""
-    *_, command = Reach(["ssh"], f"/bin/sh -c {shlex.quote(inner)}").argv(f"printf %s {quote(said)}", terminal=True)
+    *_, command = SshCommand(["ssh"], f"/bin/sh -c {shlex.quote(inner)}").argv(
+        f"printf %s {quote(said)}", terminal=True
+    )
     bare = {"zsh": ["-f"], "fish": ["--no-config"], "tcsh": ["-f"]}.get(shell, [])
     assert subprocess.run([shell, *bare, "-c", command], capture_output=True).stdout == said.encode()
 
@@ -61,7 +63,7 @@ def test_a_row_is_read_back_exactly_whichever_way_tmux_prints_dollars(first, sec
     table = Table(variables("a", "b"))
     before, middle, after = table.format.replace("#{b}", "#{a}").split("#{a}")
     printed = before + first + middle + second + after
-    assert table.rows(text.as_printed_by_3_4(printed) if escaping else printed) == [{"a": first, "b": second}]
+    assert table.rows(quoting.as_printed_by_3_4(printed) if escaping else printed) == [{"a": first, "b": second}]
 
 
 def test_a_row_that_cannot_be_read_is_an_error_and_not_left_out():
@@ -74,7 +76,9 @@ def test_a_row_that_cannot_be_read_is_an_error_and_not_left_out():
 @given(st.lists(st.binary(max_size=3000), min_size=1, max_size=3))
 def test_any_bytes_reach_a_file_and_come_back_through_a_channel(tmp_path_factory, chunks):
     record = tmp_path_factory.mktemp("record")
-    node = Node("here", ChannelShell("here", Reach((), "printf noise; exec /bin/sh", identity="noisy")), Settings())
+    node = Node(
+        "here", ChannelShell("here", SshCommand((), "printf noise; exec /bin/sh", identity="noisy")), Settings()
+    )
     for number, chunk in enumerate(chunks, 1):
         node.run(pipes.put(str(record), number, chunk))
         assert node.run(Plan(f"cat {record}/stdin.{number}", lambda reply: reply.data)) == chunk

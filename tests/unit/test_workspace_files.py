@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.programs import as_one_line
-from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces import keeping, snapshot, workspace
-from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.surroundings import Surroundings
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.panes.programs import as_one_line
+from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces import snapshot, snapshot_store, workspace
+from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.expansion import Expansion
 
 quick = settings(max_examples=60, derandomize=True, database=None, deadline=None)
 BOMB = "x-0: &a0 [x, x]\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -24,9 +24,9 @@ documents = st.recursive(
 )
 
 
-def plans(text):
+def specs(text):
     parsed = workspace.parse(text, "w.yml")
-    return parsed.plans(list(parsed.sessions), Surroundings({"HOME": "/h"}, "/start", "/file"))
+    return parsed.specs(list(parsed.sessions), Expansion({"HOME": "/h"}, "/start", "/file"))
 
 
 @pytest.mark.parametrize(
@@ -53,14 +53,14 @@ def plans(text):
 )
 def test_a_bad_workspace_is_refused_with_its_cause(text, cause):
     with pytest.raises(Invalid, match=cause):
-        plans(text)
+        specs(text)
 
 
 def test_yaml_scalars_stay_as_written_and_anchors_merge():
     text = "x-w: &w {start_directory: ~}\nsession_name: 010\nwindows: [{<<: *w, panes: [yes, 1e3]}]"
-    (plan,) = plans(text)
-    assert plan.name == "010"
-    assert [(pane.launch.directory, pane.lines[0].text) for pane in plan.panes] == [("/h", " yes"), ("/h", " 1e3")]
+    (spec,) = specs(text)
+    assert spec.name == "010"
+    assert [(pane.launch.directory, pane.lines[0].text) for pane in spec.panes] == [("/h", " yes"), ("/h", " 1e3")]
 
 
 @quick
@@ -98,7 +98,7 @@ def test_a_kill_before_any_system_call_of_a_save_leaves_the_old_file_or_the_new(
 
     def save(name):
         answer = {"sessions": [{"name": name}], "place": "p", "server_id": "s", "timestamp": ""}
-        keeping.save(path, {"n1": answer}, (), whole_fleet=True)
+        snapshot_store.save(path, {"n1": answer}, (), ["n1"])
 
     def killed_at(step):
         calls = iter(range(step, -1, -1))

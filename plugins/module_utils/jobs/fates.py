@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..blueprint import moment
 from ..node import Settings
-from ..shell import Plan, Reply, call, quote, quote_path
+from ..shell import Plan, Reply, ShellWord, call, quote_path
+from ..workspace.spec import moment
 from .record import parse_records
 
 VERSION = 1
@@ -62,21 +62,25 @@ def read(node: str, settings: Settings) -> Plan[Fates]:
         lines = re.findall(r"^fates:(.*)$", reply.text, re.MULTILINE)
         return Fates([fate for line in lines if (fate := _fate(line, node))], jobs)
 
-    locate = f"nx_locate_jobs {quote_path(settings.records_dir)} {quote(settings.socket)}"
-    return Plan(f'{locate}\nnx_print_fates "$nx_jobs"', parse, seconds=5)
+    return Plan(call("nx_print_fates", *_place(settings)), parse, seconds=5)
 
 
 def forget(node: str, settings: Settings, names: Sequence[str]) -> Plan[Fates]:
     """Returns what was known before."""
     reading, lines = read(node, settings), _lines(Fate(FORGOTTEN, "", name) for name in names)
-    script = f'{reading.script}\nnx_note_fates "$nx_jobs" {" ".join(map(quote, lines))} 2>/dev/null'
+    noting = call("nx_note_fates", ShellWord('"$nx_jobs"'), *lines)
+    script = "\n".join([reading.script, call("nx_locate_jobs", *_place(settings)), noting])
     return Plan(script, reading.parse, changes=True, seconds=reading.seconds)
 
 
 def note(directory: str, fates: Iterable[Fate]) -> str:
-    """Shell that adds them to the node's file. The sessions are as they are either way, so it never fails."""
+    """The call that adds them to the node's file, if there are any."""
     lines = _lines(fates)
-    return f"{call('nx_note_fates', directory, *lines)} 2>/dev/null" if lines else ""
+    return call("nx_note_fates", directory, *lines) if lines else ""
+
+
+def _place(settings: Settings) -> tuple[str, str]:
+    return quote_path(settings.records_dir), settings.socket
 
 
 def _lines(fates: Iterable[Fate]) -> list[str]:

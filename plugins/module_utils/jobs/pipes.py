@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..errors import NexusError
-from ..shell import Plan, Reply, call
-from .record_reader import SLOWEST_LINK
+from ..follow.record_reader import SLOWEST_LINK
+from ..shell import Plan, Reply, call, ignore
 
 LEASE_SECONDS = 90  # after which the client counts as gone, if it is not heard again
 CLOSED = 999_999_999_999  # as the last chunk that was fed: the job takes no more
@@ -23,7 +23,7 @@ def lease(record: str, seconds: int = LEASE_SECONDS) -> Plan[int]:
 
 
 def close(record: str) -> Plan[None]:
-    return Plan(call("nx_close_pipes", record), lambda _: None)
+    return Plan(call("nx_close_pipes", record), ignore)
 
 
 def _fed(reply: Reply) -> int:

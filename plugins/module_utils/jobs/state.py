@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from ..errors import Invalid, NexusError, NotFound
-from ..model import Launch
+from ..model import Launch, PaneView
 from .record import Record
 
 _PANE_ADDRESS = re.compile(r"(?P<window>[^.:;$@%={}!^+*-][^.:;]*)(?:\.(?P<pane>\d+))?")
@@ -37,6 +38,9 @@ class Pane:
     full_screen: bool
     signature: str  # changes whenever the above may have
     details: Mapping[str, str] = field(repr=False)  # for the multiplexer's own use
+
+
+P = TypeVar("P", Pane, PaneView)
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ class ServerState:
         return "server" in record.alive and self.server.partition("-")[0] in ("", str(record.pid("server")))
 
     def select_each(self, names: Iterable[str]) -> tuple[dict[str, Selection], dict[str, NexusError]]:
-        """All are resolved before any is acted on, since removing a pane renumbers the others."""
+        """All are resolved before any is results on, since removing a pane renumbers the others."""
         found, errors = {}, {}
         for name in names:
             try:
@@ -107,14 +111,21 @@ class ServerState:
             return Selection(self.sessions[name], [])
         if name in self.orphans:
             return Selection([], self.orphans[name])
-        session, window, index = split_pane_address(name)
-        panes = self.sessions.get(session, [])
-        in_window = [pane for pane in panes if str(pane.window) == window]
-        in_window = in_window or [pane for pane in panes if pane.window_name == window]
-        found = [pane for pane in in_window if (pane.index == int(index) if index else pane.active)]
+        _, window, index = split_pane_address(name)
+        found = [pane for pane in panes_named(self.panes, name) if index or pane.active]
         if not window or len(found) != 1:
             raise NotFound("Session not found")
         return Selection(found, [], whole_session=False)
+
+
+def panes_named(panes: Iterable[P], name: str) -> list[P]:
+    """Those of NAME, of NAME:WINDOW or of NAME:WINDOW.PANE. A window's index comes before its name."""
+    session, window, index = split_pane_address(name)
+    found = [pane for pane in panes if pane.session == session]
+    if window:
+        by_index = [pane for pane in found if str(pane.window) == window]
+        found = by_index or [pane for pane in found if pane.window_name == window]
+    return [pane for pane in found if not index or pane.index == int(index)]
 
 
 def job_of(subject: Pane | Record) -> str:

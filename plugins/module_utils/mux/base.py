@@ -7,14 +7,16 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar, Union
 
 from ..errors import NexusError, Unsupported
-from ..jobs.source import Source
-from ..model import Capture, Created, Launch, Match, PaneView, Session, Start
+from ..follow.source import Source
+from ..jobs.state import ServerState
+from ..jobs.stop import Stop
+from ..model import Capture, Created, Launch, Match, PaneView, Search, Session, Start
 from ..node import Node
 from ..shell import Plan
 
 T = TypeVar("T")
 Listings = dict[str, Union[list[Session], NexusError]]  # by multiplexer
-Results = Mapping[str, Union[T, NexusError]]  # by session
+BySession = Mapping[str, Union[T, NexusError]]  # by session
 
 
 class Multiplexer(ABC):
@@ -33,7 +35,7 @@ class Multiplexer(ABC):
     @abstractmethod
     def create(
         self, node: Node, names: Sequence[str], launch: Launch, start: Start, check: bool
-    ) -> Results[Created | None]:
+    ) -> BySession[Created | None]:
         """None where the name is taken."""
 
     @abstractmethod
@@ -47,8 +49,7 @@ class Multiplexer(ABC):
     def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]: ...
 
     @abstractmethod
-    def kill(self, node: Node, names: Sequence[str], grace: float | None, check: bool) -> Results[None]:
-        """`grace` is the time from SIGTERM to SIGKILL, if the user has given one."""
+    def kill(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]: ...
 
     @abstractmethod
     def attach(self, name: str, read_only: bool) -> str:
@@ -62,11 +63,15 @@ class Multiplexer(ABC):
         """A script for a caller inside tmux: it moves their client to the session if it can, or runs `otherwise`."""
         return otherwise
 
-    def reap(self, node: Node, sessions: Sequence[Session]) -> Results[bool]:
+    def reap(self, node: Node, sessions: Sequence[Session]) -> BySession[bool]:
         """Remove each listed session if it is still that session, and has still ended."""
         raise self.cannot("remove exited sessions")
 
-    def restart(self, node: Node, names: Sequence[str], force: bool, grace: float, check: bool) -> Results[None]:
+    def reap_if_succeeded(self, name: str, seen: ServerState) -> Plan[None]:
+        """For a follower that has just seen the session end."""
+        raise self.cannot("remove exited sessions")
+
+    def restart(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
         raise self.cannot("restart a session")
 
     def source(self, what: str) -> Source:
@@ -77,10 +82,11 @@ class Multiplexer(ABC):
         """Without the history."""
         raise self.cannot("show a screen alone")
 
-    def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
+    def search(self, search: Search) -> Plan[list[Match]]:
         raise self.cannot("search its sessions")
 
-    def observe(self) -> Plan[list[PaneView]]:
+    def observe(self, name: str = "") -> Plan[list[PaneView]]:
+        """Every pane, or at least those of that name."""
         raise self.cannot("show what its panes run")
 
     def paste(self, name: str, text: str) -> Plan[None]:

@@ -18,13 +18,14 @@ _NUMBERED.update(npage=6, pagedown=6, pgdn=6, f5=15, f6=17, f7=18, f8=19, f9=20,
 
 
 def key_bytes(word: str, mux: str) -> bytes:
-    """As xterm sends it. `word` has passed `check_key`."""
+    """As xterm sends it. `word` has passed `check_input`."""
     key = re.sub(r"^(?:[CMS]-(?=.)|\^(?=.))*", "", word, flags=re.IGNORECASE)
     held = word[: -len(key)].upper().replace("^", "C")
     control, meta, shift = "C" in held, "M" in held, "S" in held
     name, modifier = key.lower(), 1 + shift + 2 * meta + 4 * control
     if name in _LETTERED:
-        start = f"[1;{modifier}" if held else "O" if name.startswith("f") else "["
+        unmodified = "O" if name.startswith("f") else "["
+        start = f"[1;{modifier}" if held else unmodified
         return f"\x1b{start}{_LETTERED[name]}".encode()
     if name in _NUMBERED:
         return f"\x1b[{_NUMBERED[name]}{f';{modifier}' if held else ''}~".encode()
@@ -34,7 +35,7 @@ def key_bytes(word: str, mux: str) -> bytes:
     text = text.upper() if shift else text
     if control:
         text = "\x7f" if text == "?" else chr(ord(text) & 0x1F)
-    return ("\x1b" * meta + text).encode()
+    return f"\x1b{text}".encode() if meta else text.encode()
 
 
 def check_typable(text: str, mux: str) -> str:

@@ -8,17 +8,24 @@ from collections.abc import Callable
 from ..errors import Invalid
 from ..node import Settings
 from .base import Multiplexer
-from .screen.multiplexer import Screen
-from .tmux.multiplexer import Tmux
+from .screen.multiplexer import GnuScreen
+from .tmux.multiplexer import NexusServer, Tmux
 from .tmux.server import Server
 from .tmux.sockets import users_server
 from .zellij.multiplexer import Zellij
 
+__all__ = ["DEFAULT", "KNOWN", "NexusServer", "multiplexer", "nexus_server"]
+
 DEFAULT = "tmux"
 
+
+def nexus_server(settings: Settings) -> NexusServer:
+    return NexusServer(Server.of(settings))
+
+
 KNOWN: dict[str, Callable[[Settings], Multiplexer]] = {
-    DEFAULT: lambda settings: Tmux(Server.of(settings)),
-    Screen.name: Screen,
+    DEFAULT: nexus_server,
+    GnuScreen.name: GnuScreen,
     Zellij.name: Zellij,
 }
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from .. import logind, packages
 from ..errors import NexusError, NotInstalled, ReplyLost, Stalled, Unreachable, Unsupported
-from ..mux.tmux import conf_file, health
-from ..mux.tmux.server import Server
+from ..mux.registry import nexus_server
 from ..node import Node
-from ..shell import Plan, Reply, quote_path
-from ..ssh_agent import STATE_DIRECTORY
-from .inspection import inspect
+from ..shell import Plan, Reply, call, quote_path
+from .node_info import inspect
+
+STATE_DIRECTORY = "~/.local/state/nexus"
 
 
 @dataclass(frozen=True)
 class Readiness:
-    program: health.Program
+    version: str
     made_directories: bool
     began_lingering: bool
     remedy: str  # what is left to do for sessions to outlive a logout
@@ -24,9 +24,9 @@ class Readiness:
 
 def install(node: Node, manager: str, check: bool) -> bool:
     """False if tmux was there."""
-    by_hand = packages.MANAGERS[manager].by_hand
+    by_hand = f"{packages.MANAGERS[manager].program} {packages.MANAGERS[manager].verb} tmux"
     try:
-        if node.run(health.program(Server.of(node.settings))).path:
+        if node.run(nexus_server(node.settings).program()).path:
             return False
     except NexusError as error:
         # This is the first step under `become`, and a refusal looks like a shell that ended early.
@@ -37,7 +37,7 @@ def install(node: Node, manager: str, check: bool) -> bool:
             f"Give a become password with -K, or have `{by_hand}` run there"
         ) from None
     if not check:
-        node.run(packages.install_tmux(manager))
+        node.run(packages.install(manager, "tmux"))
     return True
 
 
@@ -50,22 +50,20 @@ def prepare(node: Node, linger: bool, check: bool) -> Readiness:
         raise NotInstalled(
             f"{program.problem}. Install tmux 3.0 or later; if it is off the PATH, name it in nexus_tmux"
         )
-    made = node.run(_directories(check))
+    made = node.run(_directories(node, check))
     if not (linger and logout.kills and not logout.lingers):
-        return Readiness(program, made, False, logout.remedy)
+        return Readiness(program.version, made, False, logout.remedy)
     if check:
-        return Readiness(program, made, True, "")
+        return Readiness(program.version, made, True, "")
     logout = node.run(logind.enable_lingering())
-    return Readiness(program, made, logout.lingers, logout.remedy)
+    return Readiness(program.version, made, logout.lingers, logout.remedy)
 
 
-def _directories(check: bool) -> Plan[bool]:
+def _directories(node: Node, check: bool) -> Plan[bool]:
     def parse(reply: Reply) -> bool:
         if reply.status:
             raise NexusError(reply.text.strip().rpartition("\n")[2])
         return bool(reply.text)
 
-    make = "true" if check else '(umask 077; mkdir -p "$nx_directory") || return'
-    paths = " ".join(map(quote_path, (conf_file.DIRECTORY, STATE_DIRECTORY)))
-    script = f'for nx_directory in {paths}; do [ -d "$nx_directory" ] || {{ echo made; {make}; }}; done'
-    return Plan(script, parse, changes=not check)
+    paths = map(quote_path, (nexus_server(node.settings).conf_file.directory, STATE_DIRECTORY))
+    return Plan(call("nx_make_directories", check, *paths), parse, changes=not check)

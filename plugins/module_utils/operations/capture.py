@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..errors import Invalid, NexusError, NotFound, Unsupported
-from ..jobs.output import Page, read_pages
+from ..follow.pages import Page, read_pages
 from ..model import Capture, Target
-from ..mux.base import Multiplexer, Results
+from ..mux.base import BySession, Multiplexer
 from ..node import Node
 from .outcome import ANY_MUX, Outcome, for_each, for_each_multiplexer
 
@@ -42,7 +42,7 @@ def output(node: Node, targets: Sequence[Target], lines: int, color: bool, histo
 def _from_records(
     node: Node, targets: Sequence[Target], lines: int, color: bool, history: bool = False, cursor: str = ""
 ) -> Outcome[Page | None]:
-    def serve(mux: Multiplexer, names: list[str]) -> Results[Page | None]:
+    def serve(mux: Multiplexer, names: list[str]) -> BySession[Page | None]:
         try:
             source = mux.source("keep a history")
         except Unsupported as refusal:

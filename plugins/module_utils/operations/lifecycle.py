@@ -3,33 +3,35 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ..errors import Invalid
 from ..jobs import fates
-from ..model import DEFAULT_GRACE, RUNNING, Created, Launch, Session, Start, Target, timestamp
+from ..jobs.stop import Stop
+from ..model import RUNNING, Created, Launch, Session, Start, Target, parse_duration, timestamp
 from ..mux.registry import DEFAULT
 from ..node import Node
+from .listing import list_all
 from .outcome import Outcome, for_each_multiplexer
-from .survey import survey
-
-LONGEST_GRACE = 86400
 
 
 @dataclass(frozen=True)
 class ReapFilter:
-    targets: frozenset[Target] | None = None  # None: every session
+    """The options of `gc`."""
+
     succeeded: bool = False
-    older_than: float = 0  # seconds since the last output
+    older_than: str = ""  # a duration, since the last output
+
+    def __post_init__(self) -> None:
+        parse_duration(self.older_than or "0")
 
     def admits(self, session: Session) -> bool:
-        quiet_since = timestamp(time.time() - self.older_than)
+        seconds = parse_duration(self.older_than or "0")
+        quiet_since = timestamp(time.time() - seconds)
         return (
             session.status != RUNNING
-            and (self.targets is None or any(Target(session.name, mux) in self.targets for mux in ("", session.mux)))
             and (not self.succeeded or session.exit_code == 0)
-            and (not self.older_than or (session.last_output or quiet_since) < quiet_since)
+            and (not seconds or (session.last_output or quiet_since) < quiet_since)
         )
 
 
@@ -38,9 +40,8 @@ def create(node: Node, targets: Sequence[Target], launch: Launch, start: Start, 
     return for_each_multiplexer(node, targets, lambda mux, names: mux.create(node, names, launch, start, check))
 
 
-def kill(node: Node, targets: Sequence[Target], grace: float | None, check: bool) -> Outcome[None]:
-    _check_grace(grace)
-    return for_each_multiplexer(node, targets, lambda mux, names: mux.kill(node, names, grace, check))
+def kill(node: Node, targets: Sequence[Target], stop: Stop, check: bool) -> Outcome[None]:
+    return for_each_multiplexer(node, targets, lambda mux, names: mux.kill(node, names, stop, check))
 
 
 def forget(node: Node, targets: Sequence[Target]) -> dict[str, str]:
@@ -53,14 +54,18 @@ def forget(node: Node, targets: Sequence[Target]) -> dict[str, str]:
     return {name: times.get(name, "") for name in names}
 
 
-def restart(node: Node, targets: Sequence[Target], force: bool, grace: float | None, check: bool) -> Outcome[None]:
-    seconds = DEFAULT_GRACE if grace is None else _check_grace(grace)
-    return for_each_multiplexer(node, targets, lambda mux, names: mux.restart(node, names, force, seconds, check))
+def restart(node: Node, targets: Sequence[Target], stop: Stop, check: bool) -> Outcome[None]:
+    return for_each_multiplexer(node, targets, lambda mux, names: mux.restart(node, names, stop, check))
 
 
-def reap(node: Node, wanted: ReapFilter, check: bool) -> Outcome[Session]:
-    sessions = survey(node).sessions
-    chosen = {Target(session.name, session.mux): session for session in sessions if wanted.admits(session)}
+def reap(node: Node, targets: Collection[Target] | None, wanted: ReapFilter, check: bool) -> Outcome[Session]:
+    """With no targets, of all the sessions."""
+
+    def is_named(session: Session) -> bool:
+        return targets is None or any(Target(session.name, mux) in targets for mux in ("", session.mux))
+
+    sessions = filter(wanted.admits, filter(is_named, list_all(node).sessions))
+    chosen = {Target(session.name, session.mux): session for session in sessions}
     if check:
         return Outcome(chosen)
     removed = for_each_multiplexer(
@@ -68,9 +73,3 @@ def reap(node: Node, wanted: ReapFilter, check: bool) -> Outcome[Session]:
     )
     done = {target: chosen[target] for target, gone in removed.done.items() if gone}
     return Outcome(done, removed.ignoring_missing().failed)
-
-
-def _check_grace(grace: float | None) -> float:
-    if not 0 <= (grace or 0) <= LONGEST_GRACE:
-        raise Invalid("The grace period must lie between 0 and a day.")
-    return grace or 0

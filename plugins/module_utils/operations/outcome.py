@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from ..budget import budgeted
 from ..errors import Invalid, NexusError, NotFound, Stalled, Unreachable, Unsupported
 from ..model import Target
-from ..mux.base import Multiplexer, Results
+from ..mux.base import BySession, Multiplexer
 from ..mux.registry import multiplexer
 from ..node import Node
 from ..shell import Plan
+from ..timeout import with_timeout
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ def for_each(node: Node, targets: Sequence[Target], plan: Callable[[Multiplexer,
             except Unsupported as error:
                 outcome.failed[Target(name, mux.name)] = error
             else:
-                plans[Target(name, mux.name)] = budgeted(planned, mux.name) if len(groups) > 1 else planned
+                plans[Target(name, mux.name)] = with_timeout(planned, mux.name) if len(groups) > 1 else planned
     results: list[T | NexusError] = node.attempt(list(plans.values()))
     for target, result in zip(plans, results):
         outcome.add(target, result)
@@ -54,7 +54,7 @@ def for_each(node: Node, targets: Sequence[Target], plan: Callable[[Multiplexer,
 
 
 def for_each_multiplexer(
-    node: Node, targets: Sequence[Target], serve: Callable[[Multiplexer, list[str]], Results[T]]
+    node: Node, targets: Sequence[Target], serve: Callable[[Multiplexer, list[str]], BySession[T]]
 ) -> Outcome[T]:
     """Each multiplexer serves all of its names at once, and answers or fails by itself."""
     groups = _by_multiplexer(node, targets)

@@ -6,10 +6,10 @@ import time
 from collections.abc import Sequence
 
 from ..errors import NexusError, TimedOut, Unreachable
-from ..jobs.patterns import check_pattern
-from ..jobs.waiting import Waiting
+from ..follow.patterns import check_pattern
+from ..follow.waiting import Waiting
 from ..model import PATIENCE_SECONDS, Condition, Target, Waited
-from ..mux.base import Multiplexer, Results
+from ..mux.base import BySession, Multiplexer
 from ..node import Node
 from .outcome import Outcome, for_each_multiplexer
 
@@ -20,7 +20,7 @@ def wait(node: Node, targets: Sequence[Target], condition: Condition, check: boo
         check_pattern(condition.pattern)
     deadline = time.monotonic() + condition.timeout
 
-    def serve(mux: Multiplexer, names: list[str]) -> Results[Waited | None]:
+    def serve(mux: Multiplexer, names: list[str]) -> BySession[Waited | None]:
         source = mux.source("wait for a session")
         if check:
             return {**dict.fromkeys(names), **node.run(source.state()).select_each(names)[1]}

@@ -1,9 +1,12 @@
 # shellcheck shell=sh disable=SC2034
 # `nx run` in a pipeline: the job's stdin, stdout and stderr pass through files in its record.
 
-# RECORD STDIN SPOOL-BYTES: starts the helpers, and sets $nx_spoolers and the job's $nx_redirections, where $1 is
-# the record.
+# RECORD STDIN SPOOL-BYTES: starts the helpers. Sets $nx_spoolers to the ids to wait for, and $nx_redirections to the
+# job's, in which $1 is the record.
 nx_start_pipes() {
+  nx_redirections='' nx_spoolers=''
+  [ "$2" != null ] || nx_redirections='</dev/null'
+  [ -n "$1" ] || return 0
   if [ "$2" = client ] && [ -p "$1/in" ]; then
     nx_feed "$1" &
     # shellcheck disable=SC2016
@@ -69,10 +72,16 @@ nx_stop_readers() (
   done
 )
 
-# RECORD SECONDS [err]: readies a new record for a client. Without `err`, stderr goes with stdout.
+# RECORD SECONDS SPOOL: readies a new record for a client. Unless SPOOL is `apart`, stderr goes with stdout.
+# After a failure it leaves nothing of the record.
 nx_open_pipes() (
   umask 077
-  cd "$1" && mkfifo in out ${3:+"$3"} && true >stdout.0 && true >stderr.0 && echo $(($(date +%s) + $2)) >client
+  trap 'rm -rf "$1"' EXIT
+  pipes='in out'
+  [ "$3" != apart ] || pipes='in out err'
+  # shellcheck disable=SC2086
+  cd "$1" && mkfifo $pipes && true >stdout.0 && true >stderr.0 && echo $(($(date +%s) + $2)) >client || exit
+  trap - EXIT
 )
 
 # RECORD SECONDS: the client will be heard again within that time. Prints the last chunk that the job was given.
@@ -89,7 +98,7 @@ nx_put_chunk() (
   printf "$3" >"$1/stdin.new" && mv "$1/stdin.new" "$1/stdin.$2"
 )
 
-# RECORD: the client has all that it wants.
+# RECORD: removes what the client has fetched, or no longer wants.
 nx_close_pipes() {
   rm -f "$1/client" "$1"/std*.[0-9]*
 }

@@ -27,37 +27,38 @@ nx_identify() {
   case ${2:-Z} in Z*) return 1 ;; esac
 }
 
-# IDENTITY: whether that process still runs.
+# IDENTITY: returns whether that process still runs.
 nx_is_alive() {
-  nx_pid=${1#*:}
-  nx_identify "${nx_pid%%:*}" && [ "$nx_identity" = "$1" ]
+  set -- "$1" "${1#*:}"
+  nx_identify "${2%%:*}" && [ "$nx_identity" = "$1" ]
 }
 
-# IDS: the lines `ID/alive:WHO` for those of each job's supervisor, command and server that run. In $nx_jobs.
-nx_print_alive() {
-  for nx_id; do
-    nx_run=
-    while read -r nx_event nx_detail; do
-      [ "$nx_event" != run ] || nx_run=$nx_detail
-    done 2>/dev/null <"$nx_id/status"
-    for nx_who in supervisor command server; do
-      [ -z "$nx_run" ] || ! nx_is_alive "${nx_run%% *}" || echo "$nx_id/alive:$nx_who"
-      nx_run=${nx_run#* }
+# ID…: prints `ID/alive:WHO` for those of each job's supervisor, command and server that run. In the jobs' directory.
+nx_print_alive() (
+  exec 2>/dev/null
+  for id; do
+    run=
+    while read -r event detail; do
+      [ "$event" != run ] || run=$detail
+    done <"$id/status"
+    for who in supervisor command server; do
+      [ -z "$run" ] || ! nx_is_alive "${run%% *}" || echo "$id/alive:$who"
+      run=${run#* }
     done
-  done 2>/dev/null
-}
+  done
+)
 
-# "FILE…" ID…: the lines `ID/FILE:LINE`. In $nx_jobs.
-nx_print_files() {
-  nx_files=$1
+# "FILE…" ID…: prints `ID/FILE:LINE` for each line of those files. In the jobs' directory.
+nx_print_files() (
+  files=$1
   shift
-  for nx_id; do
-    for nx_file in $nx_files; do echo "$nx_id/$nx_file"; done
+  for id; do
+    for file in $files; do echo "$id/$file"; done
   done | LC_ALL=C xargs grep -as '' /dev/null
-  return 0
-}
+  exit 0
+)
 
-# LIVE-IDS: sets $nx_orphans to the jobs that were not removed, and that no pane has. In $nx_jobs.
+# "LIVE-ID…": sets $nx_orphans to the jobs that were not removed, and that no pane has. In the jobs' directory.
 nx_find_orphans() {
   for nx_id in $1; do
     case $nx_id in *[!0-9a-f]*) ;; *) eval "nx_live_$nx_id=1" ;; esac
@@ -101,8 +102,16 @@ nx_open_record() (
   trap - EXIT
 )
 
+# JOBS ID…: removes the records of jobs that never ran.
+nx_discard() (
+  cd "$1" 2>/dev/null || exit 0
+  shift
+  [ $# = 0 ] || rm -rf "$@"
+)
+
 # RECORD: puts a job that was removed on the list again.
 nx_relist() (
+  exec 2>/dev/null
   umask 077
   cd "$1" && echo "listed $(date +%s)" >>status && true >"../listed/${1##*/}" && rm -f removed
 )
@@ -119,27 +128,34 @@ nx_note_status() (
 nx_retire() (
   umask 077
   cd "$1" || exit
-  line="removed $2 $(date +%s)"
+  line="removed $2 $(date +%s)" files=''
   shift 2
   for id; do
     [ -e "listed/$id" ] || continue
     echo "$line" >>"$id/status"
     true >"$id/removed"
-    echo "listed/$id $id/environment"
-  done | xargs rm -f
+    files="$files listed/$id $id/environment"
+  done
+  # shellcheck disable=SC2086
+  [ -z "$files" ] || exec rm -f $files
 )
 
-# JOBS LINE…: notes what became of sessions, for the snapshots that hold them.
+# JOBS LINE…: notes what became of sessions, for the snapshots that hold them. They are as they are either way, so it
+# never fails.
 nx_note_fates() (
+  exec 2>/dev/null
   umask 077
-  mkdir -p "$1" && cd "$1" || exit
+  jobs=$1
   shift
-  printf '%s\n' "$@" >>fates
+  [ -d "$jobs" ] || mkdir -p "$jobs"
+  printf '%s\n' "$@" >>"$jobs/fates"
+  exit 0
 )
 
-# JOBS: all that the node knows of its jobs' and sessions' ends.
+# RECORDS SOCKET: prints all that the node knows of the ends of that server's jobs and sessions.
 nx_print_fates() (
-  cd "$1" 2>/dev/null || exit 0
+  nx_locate_jobs "$1" "$2"
+  cd "$nx_jobs" 2>/dev/null || exit 0
   nx_find_orphans ''
   # shellcheck disable=SC2086
   nx_print_alive $nx_orphans

@@ -13,13 +13,38 @@ nx_stop() (
   sleep "$1" >/dev/null 2>&1 &
   timer=$! late='' tries=0 last_tries=120
   while nx_signal "$table" "$late" && [ "$last_tries" -gt 0 ]; do
-    # A look at thousands of processes takes the time that they need for ending.
-    if [ "${#table}" -gt 20000 ]; then sleep 0.5; elif [ $((tries += 1)) -lt 10 ]; then sleep 0.003; else sleep 0.05; fi
+    tries=$((tries + 1))
+    nx_pause_stop "$table" "$tries"
     kill -0 "$timer" 2>/dev/null || late=yes last_tries=$((last_tries - 1))
+    nx_supervisors_have_left "$table" && table='' && break
     table=$(nx_trace "$table")
   done
   kill -KILL "$timer" 2>/dev/null
   printf '%s\n' "$table"
+)
+
+# TABLE TRIES: sleeps before the next look. One at thousands of processes takes the time that they need for ending.
+nx_pause_stop() {
+  if [ "${#1}" -gt 20000 ]; then
+    sleep 0.2
+  elif [ "$2" -ge 10 ]; then
+    sleep 0.05
+  elif [ "$2" -gt 1 ]; then
+    sleep 0.003
+  fi
+}
+
+# TABLE: returns whether it has only supervisors, and they end within a moment. That saves a look at every process.
+nx_supervisors_have_left() (
+  case $1 in *:program:* | *:shell:* | *:supervisor:none:*) exit 1 ;; esac
+  tries=5
+  for row in $1; do
+    case $row in *:supervisor:*) row=${row#*:} ;; *) continue ;; esac
+    while nx_identify "${row%%:*}"; do
+      [ $((tries -= 1)) -gt 0 ] || exit 1
+      sleep 0.002
+    done
+  done
 )
 
 # TABLE LATE: sends each process its signal. Fails if none is left.
@@ -134,16 +159,23 @@ nx_trace() {
 
 # TABLE: prints the rows that spare ssh's lasting masters, and those of its processes that are their proxies.
 nx_find_ssh_masters() (
-  files='' others=''
+  commands='' others='' suspect=''
   for row in $1; do
     pid=${row#*:}
     pid=${pid%%:*}
     case $row in
-      *:master:*) grep -qs '\[mux\]' "/proc/$pid/cmdline" && files="$files /proc/$pid/fd/*" ;;
-      *:program:*) others="$others /proc/$pid/fd/*" ;;
+      *:master:*) commands="$commands /proc/$pid/cmdline" ;;
+      *:program:*)
+        others="$others /proc/$pid/fd/*"
+        case $row in *:ssh) suspect=yes ;; esac
+        [ ! -p "/proc/$pid/fd/0" ] || suspect=yes
+        ;;
     esac
   done
-  [ -n "$files" ] && [ -n "$others" ] || exit 0
+  [ -n "$commands" ] && [ -n "$suspect" ] || exit 0
+  # shellcheck disable=SC2086
+  files=$(grep -ls '\[mux\]' $commands | sed 's|cmdline$|fd/*|')
+  [ -n "$files" ] || exit 0
   # A master alone writes to the stdin of its proxy. A pipe that a client has lent it, the client holds too.
   # shellcheck disable=SC2012,SC2086
   { LC_ALL=C ls -ld $files | sed 's/^/master /'; LC_ALL=C ls -ld $others | sed 's/^/other /'; } 2>/dev/null | awk '

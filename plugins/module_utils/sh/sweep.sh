@@ -1,16 +1,18 @@
 # shellcheck shell=sh
 # Keeping a machine's records within their limits.
 
-# JOBS DAYS KIBIBYTES: for all the servers of the machine, at most once a minute.
+# JOBS DAYS KIBIBYTES: enforces the limits for all the servers of the machine, at most once a minute. Never fails.
 nx_sweep_now_and_then() (
+  exec >/dev/null 2>&1
   umask 077
-  cd "${1%/*}" || exit
+  cd "${1%/*}" || exit 0
   now=$(date +%s) last=0
   [ ! -s swept ] || read -r last <swept
   [ $((now - last)) -ge 60 ] || [ "$now" -lt "$last" ] || exit 0
   echo "$now" >swept
   nx_expire_records "$2"
   nx_shed_output "$3"
+  exit 0
 )
 
 # DAYS: a record that was removed so long ago leaves only a tombstone. What no client has fetched goes after a day.

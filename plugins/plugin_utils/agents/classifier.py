@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from .model import Agent, Agents, Evidence, Mark, Region, Rule, State, Verdict
+from .model import Agent, Agents, Classification, Evidence, Mark, Region, Rule, State
 from .process import find_agent
-from .screen import BORDER, Screen, read_screen
+from .screen import BORDER, ScreenRegions, read_screen
 
 _TRUSTED_SECONDS = {State.BUSY: 30, State.IDLE: 30 * 60}
 _AT_REST = (State.IDLE, State.WORKING_BACKGROUND)
@@ -14,10 +14,10 @@ _OPTION = re.compile(r"(?:\S )?\s*(\d+)[.)] ")
 _TRANSCRIPT_ENTRY = re.compile(r"[❯›>●⏺•✦] (?!\d+[.)] )")
 
 
-def classify(evidence: Evidence, agents: Agents) -> Verdict:
+def classify(evidence: Evidence, agents: Agents) -> Classification:
     agent = find_agent(evidence.commands, agents)
     if agent is None:
-        return Verdict(None, State.ABSENT, "no-process")
+        return Classification(None, State.ABSENT, "no-process")
     screen = read_screen(evidence.screen, agent.input)
     verdict, turn_ended = _from_screen(agent, screen)
     if evidence.mark:
@@ -25,13 +25,13 @@ def classify(evidence: Evidence, agents: Agents) -> Verdict:
     return replace(verdict, draft=screen.draft)
 
 
-def _from_screen(agent: Agent, screen: Screen) -> tuple[Verdict, bool]:
+def _from_screen(agent: Agent, screen: ScreenRegions) -> tuple[Classification, bool]:
     """The screen's verdict, and whether it proves that the turn is over."""
     hits = ((rule, found) for rule in agent.rules if (found := _find(rule, screen)))
     for rule, (rows, index) in hits:
         if screen.draft and rule.state in _AT_REST:
             break
-        verdict = Verdict(agent.name, rule.state, rule.name, rows[index].strip(BORDER))
+        verdict = Classification(agent.name, rule.state, rule.name, rows[index].strip(BORDER))
         if rule.state is State.BLOCKED:
             in_dialog = rule.where is Region.DIALOG
             verdict = replace(verdict, question=(in_dialog and _question(rows[: index + 1])) or verdict.line)
@@ -40,12 +40,12 @@ def _from_screen(agent: Agent, screen: Screen) -> tuple[Verdict, bool]:
             verdict = replace(verdict, resets=resets and " ".join(resets[resets.lastindex or 0].split()))
         return verdict, rule.ends_turn or any(later.ends_turn for later, _ in hits)
     if screen.input_row is None:
-        return Verdict(agent.name, State.UNKNOWN, "no-rule"), False
+        return Classification(agent.name, State.UNKNOWN, "no-rule"), False
     state, name = (State.USER_TYPING, "draft") if screen.draft else (State.IDLE, "empty-input")
-    return Verdict(agent.name, state, name, screen.input_row.strip(BORDER)), False
+    return Classification(agent.name, state, name, screen.input_row.strip(BORDER)), False
 
 
-def _find(rule: Rule, screen: Screen) -> tuple[list[str], int] | None:
+def _find(rule: Rule, screen: ScreenRegions) -> tuple[list[str], int] | None:
     """The rows that the rule looked at, and the last of them that it matches."""
     rows = screen.regions.get(rule.where, [])[-rule.within :]
     text = "\n".join(rows)
@@ -72,7 +72,7 @@ def _question(rows: list[str]) -> str | None:
     return heading
 
 
-def _with_mark(seen: Verdict, mark: Mark, agent: Agent, turn_ended: bool) -> Verdict:
+def _with_mark(seen: Classification, mark: Mark, agent: Agent, turn_ended: bool) -> Classification:
     """A mark tells what happened last and the screen what is so now, so a mark only fills the screen's gaps."""
     hook = agent.hooks.get(mark.event)
     if hook is None:
@@ -89,4 +89,4 @@ def _with_mark(seen: Verdict, mark: Mark, agent: Agent, turn_ended: bool) -> Ver
     else:
         # No spinner shows just after a prompt is taken, or while an answer streams.
         believed = hook.state is State.BUSY and seen.state in _AT_REST and not turn_ended
-    return Verdict(agent.name, hook.state, f"hook:{mark.event}", seconds=seconds) if believed else seen
+    return Classification(agent.name, hook.state, f"hook:{mark.event}", seconds=seconds) if believed else seen

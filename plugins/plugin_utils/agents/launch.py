@@ -3,39 +3,33 @@
 import json
 from collections.abc import Callable
 
-from .model import Agent, Launch, RulesError
+from ...module_utils.errors import Invalid
+from .model import Agent, LaunchRules
 
 HookCommand = Callable[[str], str]
 
 
-def start_argv(
-    agent: Agent, hook: HookCommand | None = None, prompt: str | None = None, conversation: str | None = None
-) -> list[str]:
-    """`hook` gives the shell command for an event. It and `conversation` are used if the agent can take them."""
+def start_argv(agent: Agent, hook: HookCommand | None = None, prompt: str | None = None) -> list[str]:
+    """`hook` gives the shell command for an event. It is used if the agent can take it."""
     launch = _launch(agent)
     argv = [*launch.command, *_hook_arguments(agent, hook)]
-    if conversation:
-        argv += _fill(launch.with_id, "{id}", conversation)
     if prompt:
         if not launch.with_prompt:
-            raise RulesError(f"{agent.name} cannot start with a prompt: its rules have no launch.with_prompt")
+            raise Invalid(f"{agent.name} cannot start with a prompt: its rules have no launch.with_prompt")
         argv += _fill(launch.with_prompt, "{prompt}", prompt)
     return argv
 
 
 def resume_argv(agent: Agent, conversation: str | None, hook: HookCommand | None = None) -> list[str]:
-    """Reopen that conversation or, with None, the latest one in the working directory."""
+    """Reopen that conversation or, with None, the latest one in the working directory. Empty if it cannot."""
     launch = _launch(agent)
     arguments = _fill(launch.resume, "{id}", conversation) if conversation else launch.resume_latest
-    if not arguments:
-        key = "resume" if conversation else "resume_latest"
-        raise RulesError(f"{agent.name} cannot be resumed: its rules have no launch.{key}")
-    return [*launch.command, *_hook_arguments(agent, hook), *arguments]
+    return [*launch.command, *_hook_arguments(agent, hook), *arguments] if arguments else []
 
 
-def _launch(agent: Agent) -> Launch:
+def _launch(agent: Agent) -> LaunchRules:
     if agent.launch is None:
-        raise RulesError(f"{agent.name} cannot be started: its rules have no launch section")
+        raise Invalid(f"{agent.name} cannot be started: its rules have no launch section")
     return agent.launch
 
 

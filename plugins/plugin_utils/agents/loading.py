@@ -1,22 +1,23 @@
 """Read and check rules files: the shipped ones, and a user's on top."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, replace
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any
 
-import yaml
+from ...module_utils.errors import Invalid
+from ..documents.fields import Fields, in_lower_case
+from ..documents.load import text_only_yaml
+from ..files import read_bytes
+from .model import Agent, Agents, Hook, InputBox, LaunchRules, Region, Rule, State
 
-from .model import Agent, Agents, Hook, InputBox, Launch, Region, Rule, RulesError, State
+ReadKey = Callable[[Fields, str], Any]
+ReadRecord = Callable[[Any, str], Any]  # takes the data, and its place in the file
 
-T = TypeVar("T")
-# Takes a value and its place in the file, for errors.
-Reader = Callable[[Any, str], T]
-
-_MAX_BYTES = 256 * 1024
+_MAX_BYTES = 256 << 10
 
 
 def load_agents(user_file: Path | None = None) -> Agents:
@@ -33,155 +34,98 @@ def _shipped() -> Agents:
 
 
 def _extend(known: Agents, path: Path) -> Agents:
+    content = read_bytes(path, _MAX_BYTES)
     try:
-        if path.stat().st_size > _MAX_BYTES:
-            raise RulesError(f"larger than {_MAX_BYTES // 1024} KiB")
-        with path.open("rb") as stream:
-            document = yaml.load(stream, _Loader) or {}
-        sections = _read_keys(document, "the file", {"agents": _mapping})
-        own = {name.lower(): section for name, section in sections.get("agents", {}).items()}
-        agents = {name: _agent(name, section, known.get(name)) for name, section in own.items()}
-    except OSError as error:
-        raise RulesError(f"{path}: {error.strerror}") from error
-    except (RulesError, yaml.YAMLError, RecursionError) as error:
-        raise RulesError(f"{path}: {error}") from error
+        top = Fields(text_only_yaml(content) or {}, "", ["agents"], any_case=True)
+        own = in_lower_case(top.sections("agents"), "agents")
+        agents = {name: _agent(name, data, place, known.get(name)) for name, (data, place) in own.items()}
+    except Invalid as error:
+        raise error.about(path) from None
     return MappingProxyType(agents | {name: agent for name, agent in known.items() if name not in agents})
 
 
-class _Loader(yaml.BaseLoader):
-    """Leaves every scalar as text (`match: Yes` is no boolean), and refuses a key that would replace another."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            word = str(key.value).strip().lower()
-            if word in seen:
-                raise RulesError(f"line {key.start_mark.line + 1}: {key.value!r} appears twice")
-            seen.add(word)
-        return super().construct_mapping(node, deep)
-
-
-def _agent(name: str, section: Any, shipped: Agent | None) -> Agent:
-    place = f"agents.{name}"
+def _agent(name: str, data: Any, place: str, shipped: Agent | None) -> Agent:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
-        raise RulesError(f"{place}: an agent's name has only letters, digits, - and _")
-    values = _read_keys(section, place, _AGENT, required=() if shipped else ("process",))
+        raise Invalid(f"{place}: an agent's name has only letters, digits, - and _")
+    values = _read(data, place, _AGENT, required=[] if shipped else ["process"])
     if shipped:
         agent = replace(shipped, **values | {"rules": values.get("rules", ()) + shipped.rules})
     else:
         agent = Agent(name, **values)
     for rule in agent.rules:
         if agent.input is None and rule.where in (Region.INPUT, Region.FOOTER):
-            raise RulesError(f"{place}: rule {rule.name!r} looks at the {rule.where}, which needs an input section")
+            raise Invalid(f"{place}: rule {rule.name!r} looks at the {rule.where}, which needs an input section")
     return agent
 
 
-def _read_keys(
-    value: Any, place: str, readers: Mapping[str, Reader[Any]], required: Collection[str] = ()
-) -> dict[str, Any]:
-    given = {key.lower(): item for key, item in _mapping(value, place).items()}
-    for key in given:
-        if key not in readers:
-            raise RulesError(f"{place}: unknown key {key!r}; the keys are {', '.join(readers)}")
-    for key in required:
-        if key not in given:
-            raise RulesError(f"{place}: {key!r} is missing")
-    return {key: readers[key](item, f"{place}.{key}".removeprefix("the file.")) for key, item in given.items()}
+def _read(data: Any, place: str, readers: Mapping[str, ReadKey], required: list[str]) -> dict[str, Any]:
+    given = Fields(data or {}, place, readers, any_case=True)
+    given.require(*required)
+    return {key: read(given, key) for key, read in readers.items() if key in given}
 
 
-def _record(kind: Any, **readers: Reader[Any]) -> Reader[Any]:
+def _record(kind: Any, **readers: ReadKey) -> ReadRecord:
     required = [field.name for field in fields(kind) if field.default is MISSING]
-    return lambda value, place: kind(**_read_keys(value, place, readers, required))
+    return lambda data, place: kind(**_read(data, place, readers, required))
 
 
-def _mapping(value: Any, place: str) -> dict[str, Any]:
-    if value != "" and not isinstance(value, dict):
-        raise RulesError(f"{place}: expected keys with values")
-    return {key.strip(): item for key, item in (value or {}).items()}
+def _section(read: ReadRecord) -> ReadKey:
+    return lambda given, key: read(given.data[key], given.at(key))
 
 
-def _list_of(read: Reader[T]) -> Reader[tuple[T, ...]]:
-    def read_list(value: Any, place: str) -> tuple[T, ...]:
-        if value != "" and not isinstance(value, list):
-            raise RulesError(f"{place}: expected a list")
-        return tuple(read(item, f"{place}[{number}]") for number, item in enumerate(value, 1))
-
-    return read_list
-
-
-def _text(value: Any, place: str) -> str:
-    if not isinstance(value, str) or not value:
-        raise RulesError(f"{place}: expected text; quote it if it starts with [, {{ or #")
-    return value
-
-
-def _one_of(choices: Mapping[str, T]) -> Reader[T]:
-    def read_choice(value: Any, place: str) -> T:
-        word = _text(value, place).strip().lower()
-        if word not in choices:
-            raise RulesError(f"{place}: {value!r} is not one of {', '.join(choices)}")
-        return choices[word]
-
-    return read_choice
-
-
-def _row_count(value: Any, place: str) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,2}", _text(value, place).strip()):
-        raise RulesError(f"{place}: {value!r} is not a number of rows from 1 to 999")
-    return int(value)
-
-
-def _pattern(value: Any, place: str) -> re.Pattern[str]:
+def _pattern(given: Fields, key: str) -> re.Pattern[str]:
     """A regular expression, or a list of which any may match."""
-    sources = _list_of(_text)(value, place) if isinstance(value, list) and value else (_text(value, place),)
+    sources = given.texts(key) if isinstance(given.data[key], list) else [given.text(key)]
+    if not (sources and all(sources)):
+        given.refuse(key, "is empty. Put it in quotes if it starts with [, { or #.")
     # Python takes flags only at the very start, so they move into each alternative's group.
     groups = (re.sub(r"\A(?:\(\?([aisx]+)\))?", r"(?\1:", source, count=1) + ")" for source in sources)
     try:
         return re.compile("|".join(groups), re.MULTILINE)
     except (re.error, OverflowError) as error:
-        raise RulesError(f"{place}: {value!r} is no regular expression: {getattr(error, 'msg', error)}") from error
+        given.refuse(key, f"is no regular expression: {getattr(error, 'msg', error)}.")
 
 
-def _arguments(slot: str) -> Reader[tuple[str, ...]]:
-    def read_arguments(value: Any, place: str) -> tuple[str, ...]:
-        words = _list_of(_text)(value, place)
+def _arguments(slot: str) -> ReadKey:
+    def read(given: Fields, key: str) -> tuple[str, ...]:
+        words = given.texts(key)
         if not any(slot in word for word in words):
-            raise RulesError(f"{place}: expected arguments" + (slot and f" that contain {slot}"))
+            given.refuse(key, f"must be arguments that contain {slot}." if slot else "is empty.")
         return words
 
-    return read_arguments
+    return read
 
 
-def _hooks(value: Any, place: str) -> dict[str, Hook]:
-    return {event: _HOOK(entry, f"{place}.{event}") for event, entry in _mapping(value, place).items()}
+def _state(given: Fields, key: str) -> State:
+    return State(given.choice(key, [state for state in State if state is not State.ABSENT]))
 
 
-_STATE = _one_of({state.value: state for state in State if state is not State.ABSENT})
-_HOOK = _record(Hook, state=_STATE, matcher=_text)
+_HOOK = _record(Hook, state=_state, matcher=Fields.text)
 _RULE = _record(
     Rule,
-    name=_text,
-    state=_STATE,
+    name=Fields.text,
+    state=_state,
     match=_pattern,
-    where=_one_of({region.value: region for region in Region}),
-    within=_row_count,
+    where=lambda given, key: Region(given.choice(key, list(Region))),
+    within=lambda given, key: given.whole(key, 1, 999),
     unless=_pattern,
     unless_followed_by=_pattern,
-    ends_turn=_one_of({"true": True, "false": False, "yes": True, "no": False}),
+    ends_turn=Fields.flag,
 )
-_AGENT: dict[str, Reader[Any]] = {
+_LAUNCH = _record(
+    LaunchRules,
+    command=_arguments(""),
+    with_hooks=_arguments("{settings}"),
+    with_id=_arguments("{id}"),
+    resume=_arguments("{id}"),
+    resume_latest=_arguments(""),
+    with_prompt=_arguments("{prompt}"),
+)
+_AGENT: dict[str, ReadKey] = {
     "process": _pattern,
-    "input": _record(InputBox, start=_pattern, end=_pattern, never_above=_pattern, placeholder=_pattern),
-    "rules": _list_of(_RULE),
+    "input": _section(_record(InputBox, start=_pattern, end=_pattern, never_above=_pattern, placeholder=_pattern)),
+    "rules": lambda given, key: tuple(_RULE(*item) for item in given.items(key)),
     "resets": _pattern,
-    "hooks": _hooks,
-    "launch": _record(
-        Launch,
-        command=_arguments(""),
-        with_hooks=_arguments("{settings}"),
-        with_id=_arguments("{id}"),
-        resume=_arguments("{id}"),
-        resume_latest=_arguments(""),
-        with_prompt=_arguments("{prompt}"),
-    ),
+    "hooks": lambda given, key: {event: _HOOK(*section) for event, section in given.sections(key).items()},
+    "launch": _section(_LAUNCH),
 }

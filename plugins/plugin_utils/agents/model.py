@@ -42,7 +42,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Classification:
     agent: str | None
     state: State
     rule: str
@@ -80,10 +80,10 @@ class Hook:
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchRules:
     command: tuple[str, ...]
     with_hooks: tuple[str, ...] = ()
-    with_id: tuple[str, ...] = ()
+    with_id: tuple[str, ...] = ()  # a rules file may have it, and nothing uses it
     resume: tuple[str, ...] = ()
     resume_latest: tuple[str, ...] = ()
     with_prompt: tuple[str, ...] = ()
@@ -97,11 +97,7 @@ class Agent:
     rules: tuple[Rule, ...] = ()
     resets: Pattern[str] | None = None
     hooks: Mapping[str, Hook] = field(default_factory=dict)
-    launch: Launch | None = None
+    launch: LaunchRules | None = None
 
 
 Agents = Mapping[str, Agent]
-
-
-class RulesError(ValueError):
-    """A rules file is wrong, or lacks what was asked of it."""

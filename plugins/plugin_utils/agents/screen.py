@@ -17,17 +17,17 @@ BORDER = " \xa0│┃▌"
 
 
 @dataclass(frozen=True)
-class Screen:
+class ScreenRegions:
     regions: dict[Region, list[str]]
     input_row: str | None = None  # None when no input box is live.
     draft: str = ""
 
 
-def read_screen(capture: str, box: InputBox | None) -> Screen:
+def read_screen(capture: str, box: InputBox | None) -> ScreenRegions:
     styled, rows = _rows(capture)
     text = "\n".join(rows)
     starts = list(box.start.finditer(text)) if box else []
-    without_box = Screen({Region.ABOVE: rows, Region.DIALOG: rows})
+    without_box = ScreenRegions({Region.ABOVE: rows, Region.DIALOG: rows})
     if not (box and starts and rows):
         return without_box
 
@@ -43,7 +43,7 @@ def read_screen(capture: str, box: InputBox | None) -> Screen:
 
     content = rows[first][column:].strip(BORDER)
     is_placeholder = box.placeholder and box.placeholder.search(content)
-    return Screen(
+    return ScreenRegions(
         {Region.ABOVE: rows[:top], Region.INPUT: [content], Region.FOOTER: rows[past:]},
         input_row=rows[first],
         draft="" if is_placeholder else _typed("\n".join(styled[first:past]), column),

@@ -1,4 +1,4 @@
-"""All that leans on Ansible's internals. `Hosts` and `TaskRunner` are only for the versions in ansible_version.py.
+"""All that leans on Ansible's internals. `PlayHosts` and `TaskRunner` are only for the versions in ansible_version.py.
 
 The functions above them fail loudly on a version that has changed what they touch.
 """
@@ -77,14 +77,14 @@ def manager_of(inventory: Any, loader: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Host:
+class PlayHost:
     name: str
     connection: Any
     variable: Variable
     task: Any  # with this host's arguments and keywords, if they were asked for
 
 
-class Hosts:
+class PlayHosts:
     """What TaskExecutor would make for each host of the action's task."""
 
     def __init__(self, action: Any, names: Sequence[str], own_tasks: bool) -> None:
@@ -105,7 +105,7 @@ class Hosts:
         """Ansible's implicit localhost is not part of the fleet."""
         return name in self._manager._inventory.hosts
 
-    def __getitem__(self, name: str) -> Host:
+    def __getitem__(self, name: str) -> PlayHost:
         """Its `variable` holds only until the next host is made."""
         task, host = self._task, self._manager._inventory.hosts[name]
         variables = self._manager.get_vars(task.get_play(), host, task, _hosts=self._names, _hosts_all=self._names)
@@ -115,7 +115,7 @@ class Hosts:
             task = _copy(self._untemplated_task)
             task.post_validate(getattr(self._templar, "_engine", self._templar))
             keywords = self._keywords(task)
-        return Host(name, self._connection(task, keywords, variables), lookup(variables, self._templar), task)
+        return PlayHost(name, self._connection(task, keywords, variables), lookup(variables, self._templar), task)
 
     @cached_property
     def _untemplated_task(self) -> Any:

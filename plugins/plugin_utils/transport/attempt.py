@@ -11,7 +11,7 @@ from ...module_utils.errors import LoginRefused, Unreachable
 from . import ssh_failures
 from .channel import Channel, Closed
 from .pool import POOL
-from .reach import Reach
+from .ssh_command import SshCommand
 
 HEAD_START_SECONDS = 0.7  # of an existing master, before a connection of its own is tried beside it
 LOGIN_SECONDS = 8  # for the node's rc files
@@ -25,17 +25,21 @@ class Attempt:
     the whole timeout."""
 
     def __init__(
-        self, node: str, reach: Reach, suspect: Channel | None = None, environment: Mapping[str, str] | None = None
+        self,
+        node: str,
+        command: SshCommand,
+        suspect: Channel | None = None,
+        environment: Mapping[str, str] | None = None,
     ) -> None:
         """A `suspect` is a kept channel that is late. It may still win."""
-        self.node, self.reach = node, reach
+        self.node, self.command = node, command
         self.environment = environment or dict(os.environ)
         self.replaced_master = False
         self._channels = {"suspect": suspect} if suspect else {}
         if suspect:
             suspect.send(None)
         self._began = self._next_try = time.monotonic()
-        self._deadline = self._began + reach.connect_seconds + LOGIN_SECONDS
+        self._deadline = self._began + command.connect_seconds + LOGIN_SECONDS
         self._tries = 0
         self._has_master = self._tried_direct = self._node_is_up = False
         self._error: Unreachable | None = None
@@ -66,7 +70,7 @@ class Attempt:
     def _start_what_is_due(self) -> None:
         now = time.monotonic()
         if "usual" not in self._channels and now >= self._next_try:
-            self._has_master = bool(self.reach.master) and Path(self.reach.master).exists()
+            self._has_master = bool(self.command.master) and Path(self.command.master).exists()
             self._began, self._tries = now, self._tries + 1
             self._open("usual")
         elif self._has_master and not self._tried_direct and now > self._began + HEAD_START_SECONDS:
@@ -74,9 +78,9 @@ class Attempt:
             self._open("direct")
 
     def _open(self, way: str) -> None:
-        argv = self.reach.channel_argv(share=way == "usual")
+        argv = self.command.channel_argv(share=way == "usual")
         try:
-            self._channels[way] = Channel(argv, self.environment, None if self.reach.ssh else POOL.spawn_local)
+            self._channels[way] = Channel(argv, self.environment, None if self.command.ssh else POOL.spawn_local)
         except OSError as error:
             raise Unreachable(f"{argv[0]} cannot be run: {error.strerror}") from None
         self._channels[way].send(None)
@@ -90,7 +94,7 @@ class Attempt:
                     if way == "direct":
                         self._forget_master()
                     return self._channels.pop(way)
-                self._node_is_up |= not self.reach.ssh or ssh_failures.LOGGED_IN in channel.complaint
+                self._node_is_up |= not self.command.ssh or ssh_failures.LOGGED_IN in channel.complaint
             except Closed as closed:
                 self._channels.pop(way).close()
                 if way != "suspect":
@@ -98,7 +102,7 @@ class Attempt:
         return None
 
     def _on_failure(self, way: str, complaint: str) -> None:
-        known = self.reach.ssh and ssh_failures.before_login(complaint, self.node, self.reach.ssh[-1])
+        known = self.command.ssh and ssh_failures.before_login(complaint, self.node, self.command.ssh[-1])
         error = known or Unreachable(f"its shell did not start: {ssh_failures.last_words(complaint) or 'no reason'}")
         master_died = self._has_master and not known and self._tries == 1
         if way == "direct":
@@ -117,4 +121,4 @@ class Attempt:
         if self._has_master:
             self.replaced_master = True
             with contextlib.suppress(OSError):
-                Path(self.reach.master).unlink()
+                Path(self.command.master).unlink()

@@ -40,17 +40,17 @@ def is_worth_remembering(error: Unreachable, began: float) -> bool:
 
 def keep_trying(attempt: Attempt, reason: str, is_over: bool) -> None:
     """Go on with the attempt, and make further ones for as long as commands ask for the node."""
-    trouble = _troubles[attempt.reach.identity] = _Trouble(reason, time.time(), time.time())
+    trouble = _troubles[attempt.command.identity] = _Trouble(reason, time.time(), time.time())
     threading.Thread(target=_retry, args=(attempt, is_over, trouble), name=HOUSEKEEPING, daemon=True).start()
 
 
 def _retry(attempt: Attempt, is_over: bool, trouble: _Trouble) -> None:
-    identity, began = attempt.reach.identity, 0.0
+    identity, began = attempt.command.identity, 0.0
     try:
         while _troubles.get(identity) is trouble and time.time() - trouble.asked < IDLE_SECONDS:
             if is_over:
                 time.sleep(PAUSE_SECONDS)
-                attempt = Attempt(attempt.node, attempt.reach, environment=attempt.environment)
+                attempt = Attempt(attempt.node, attempt.command, environment=attempt.environment)
                 is_over, began = False, time.monotonic()
                 continue
             try:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from subprocess import Popen
 
-from ...module_utils.shell import Output, token
+from ...module_utils.shell import ShellOutput, token
 
 SHELL = "exec /bin/sh"  # the script that a channel's command must run
 Spawn = Callable[[Sequence[str], tuple[int, ...]], int]  # starts a command on these three descriptors; gives its id
@@ -73,7 +73,7 @@ class Channel:
             self._is_greeted = self._has_answered = True
         return self._is_greeted
 
-    def receive(self, seconds: float) -> Output | None:
+    def receive(self, seconds: float) -> ShellOutput | None:
         """None if the time is up. The channel is then of no further use."""
         deadline = time.monotonic() + seconds
         if not self.await_greeting(seconds):
@@ -83,7 +83,7 @@ class Channel:
             return None
         answer, _, status = found.rpartition(b"\n")
         complaint, self._complaint, self._is_busy = self.complaint, bytearray(), False
-        return Output(int(status), answer, complaint)
+        return ShellOutput(int(status), answer, complaint)
 
     def interrupt(self) -> None:
         """From any thread: make the request in progress fail."""

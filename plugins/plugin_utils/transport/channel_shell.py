@@ -4,12 +4,12 @@ import threading
 import time
 
 from ...module_utils.errors import ReplyLost, Stalled, Unreachable
-from ...module_utils.shell import Output
+from ...module_utils.shell import ShellOutput
 from . import background, ssh_failures
 from .attempt import Attempt
 from .channel import Channel, Closed
 from .pool import POOL
-from .reach import Reach
+from .ssh_command import SshCommand
 
 SUSPECT_SECONDS = 0.5  # for a kept channel's greeting, before another is opened beside it
 TRUST_SECONDS = 1  # after an answer, a write needs no new sign of life
@@ -17,9 +17,9 @@ SPARE_SECONDS = 2
 
 
 class ChannelShell:
-    def __init__(self, node: str, reach: Reach, patience: float | None = None) -> None:
+    def __init__(self, node: str, command: SshCommand, patience: float | None = None) -> None:
         """With `patience`, it waits no longer for a connection, and not at all for a node that is known to be away."""
-        self._node, self._reach, self._patience = node, reach, patience
+        self._node, self._command, self._patience = node, command, patience
         self._made = time.monotonic()
         self._heard: tuple[Channel | None, float] = (None, 0)
         self._busy: Channel | None = None
@@ -30,8 +30,8 @@ class ChannelShell:
     def has_answered(self) -> bool:
         return self._heard[0] is not None
 
-    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> Output:
-        seconds += self._reach.connect_seconds if changes else SPARE_SECONDS
+    def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> ShellOutput:
+        seconds += self._command.connect_seconds if changes else SPARE_SECONDS
         channel, output = self._begin(script, changes, fresh_login), None
         try:
             with self._lock:
@@ -45,7 +45,7 @@ class ChannelShell:
                 was_hit, self._busy = self._interrupted, None
             if output and not was_hit:
                 self._heard = (channel, time.time())
-                POOL.give(self._reach.identity, channel)
+                POOL.give(self._command.identity, channel)
             else:
                 channel.close()
         if output is None:
@@ -62,8 +62,8 @@ class ChannelShell:
     def _begin(self, script: str, changes: bool, fresh_login: bool) -> Channel:
         """The channel that has the request. One that changes something is sent once, and only after a sign of life."""
         self._check_interruption()
-        kept = POOL.take(self._reach.identity)
-        if kept and fresh_login and self._reach.ssh and kept.opened < self._made:
+        kept = POOL.take(self._command.identity)
+        if kept and fresh_login and self._command.ssh and kept.opened < self._made:
             kept.close()
             kept = None
         if kept:
@@ -80,13 +80,13 @@ class ChannelShell:
                     kept.send(script)
                 return kept
         elif self._patience is not None:
-            background.refuse_if_troubled(self._reach.identity)
-        channel = self._connect(Attempt(self._node, self._reach, suspect=kept))
+            background.refuse_if_troubled(self._command.identity)
+        channel = self._connect(Attempt(self._node, self._command, suspect=kept))
         channel.send(script)
         return channel
 
     def _connect(self, attempt: Attempt) -> Channel:
-        began, goes_on = time.monotonic(), POOL.outlives_command and bool(self._reach.ssh)
+        began, goes_on = time.monotonic(), POOL.outlives_command and bool(self._command.ssh)
         try:
             while not (channel := attempt.step()):
                 if self._interrupted or (self._patience is not None and attempt.is_overdue(self._patience)):
@@ -95,10 +95,10 @@ class ChannelShell:
             if goes_on and background.is_worth_remembering(error, began):
                 background.keep_trying(attempt, str(error), is_over=True)
             else:
-                background.forget(self._reach.identity)
+                background.forget(self._command.identity)
             raise
         if channel:
-            background.forget(self._reach.identity)
+            background.forget(self._command.identity)
             return channel
         reason = f"timed out: no answer in {time.monotonic() - began:.0f} s"
         if self._interrupted or not goes_on:
@@ -109,9 +109,9 @@ class ChannelShell:
 
     def _explain_silence(self, late: str) -> ReplyLost:
         """Is it the link that hangs, or what runs at its end?"""
-        attempt = Attempt(self._node, self._reach)
+        attempt = Attempt(self._node, self._command)
         try:
-            POOL.give(self._reach.identity, self._connect(attempt))
+            POOL.give(self._command.identity, self._connect(attempt))
         except Unreachable:
             return ReplyLost(f"{late}: the connection does not answer")
         return ReplyLost(f"{late}: the connection did not answer") if attempt.replaced_master else Stalled(late)

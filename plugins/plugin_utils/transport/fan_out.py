@@ -5,19 +5,19 @@ import queue
 import threading
 from collections.abc import Callable, Iterable
 
-from ...module_utils.wiring import Result
+from ...module_utils.ansible_adapter import Result
 
-Job = Callable[[], Result]
+HostTask = Callable[[], Result]
 
 
-def fan_out(jobs: Iterable[tuple[str, Job]], count: int, most_threads: int) -> dict[str, Result]:
+def fan_out(jobs: Iterable[tuple[str, HostTask]], count: int, most_threads: int) -> dict[str, Result]:
     """The jobs are made on this thread, since templating is not thread-safe, and each starts as soon as it is made.
 
     The threads are daemons, so that Ctrl-C waits for none of them.
     """
     if count <= 1:
         return {name: job() for name, job in jobs}
-    waiting: queue.SimpleQueue[tuple[str, Job] | None] = queue.SimpleQueue()
+    waiting: queue.SimpleQueue[tuple[str, HostTask] | None] = queue.SimpleQueue()
     results: dict[str, Result] = {}
     crashes: list[BaseException] = []
     threads: list[threading.Thread] = []

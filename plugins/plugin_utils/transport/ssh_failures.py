@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from ...module_utils.errors import LoginRefused, ReplyLost, Unreachable
+from ...module_utils.errors import HostKeyChanged, LoginNeedsPerson, ReplyLost, Unreachable
 
 
 class Dropped(Unreachable):
@@ -17,12 +17,12 @@ _CHATTER = re.compile(rf"{LOGGED_IN}|Transferred: |Bytes per second|Warning: Per
 # Each of these happens before anything can run on the node.
 _NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
     "IDENTIFICATION HAS CHANGED|Host key for .* has changed": (
-        LoginRefused,
+        HostKeyChanged,
         "its host key has changed; if you expect that, remove the old key with `ssh-keygen -R {known_as}` and run "
         "`nx nodes connect {node}`",
     ),
     "Host key verification failed": (
-        LoginRefused,
+        LoginNeedsPerson,
         "its host key is unknown; check and accept it with `nx nodes connect {node}`",
     ),
     "Connection refused": (Unreachable, "connection refused"),
@@ -31,7 +31,7 @@ _NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
     "Could not resolve hostname": (Unreachable, "its name does not resolve"),
     "No route to host|Network is unreachable": (Unreachable, "no route to host"),
     f"{DENIED}|Too many authentication failures": (
-        LoginRefused,
+        LoginNeedsPerson,
         "login refused (permission denied); for a password, passphrase or second factor run `nx nodes connect {node}`",
     ),
     "kex_exchange_identification|banner exchange: ": (

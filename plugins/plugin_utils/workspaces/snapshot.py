@@ -7,27 +7,27 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ...module_utils.blueprint import Line, PanePlan, SessionPlan, WindowPlan, as_data
 from ...module_utils.errors import Invalid
 from ...module_utils.jobs.record import JOB_ID
 from ...module_utils.model import Launch
-from ...module_utils.mux.tmux.programs import is_shell
+from ...module_utils.processes import is_shell
+from ...module_utils.workspace.spec import Line, PaneSpec, SessionSpec, WindowSpec, as_data
 from .. import files
-from .document import from_json
-from .fields import Fields
+from ..documents.fields import Fields
+from ..documents.load import from_json
 
 VERSION = 1
 MAX_BYTES = 512 << 20
 _ENTRY_KEYS = ("node", "directory", "command", "timestamp", "server_id", "carried")
 _SESSION_KEYS = (*_ENTRY_KEYS, "name", "windows", "start_directory", "environment", "options", "owner")
-_WINDOW_KEYS = tuple(each.name for each in fields(WindowPlan))
-_PANE_KEYS = tuple({each.name for each in (*fields(Launch), *fields(PanePlan))} - {"launch", "lines"})
+_WINDOW_KEYS = tuple(each.name for each in fields(WindowSpec))
+_PANE_KEYS = tuple({each.name for each in (*fields(Launch), *fields(PaneSpec))} - {"launch", "lines"})
 
 
 @dataclass(frozen=True)
 class Entry:
     node: str
-    session: SessionPlan
+    session: SessionSpec
     directory: str
     command: str
     timestamp: str  # when it was last seen
@@ -90,10 +90,10 @@ def entry(data: Any, place: str, taken: str) -> Entry:
     given = Fields(data, place, _SESSION_KEYS)
     directory, command = given.text("directory"), given.text("command")
     # With no windows, the command is a bare process name.
-    bare = PanePlan(Launch(directory=directory or "~"), typed="" if is_shell(command.split()) else command)
-    session = SessionPlan(
+    bare = PaneSpec(Launch(directory=directory or "~"), typed="" if is_shell(command.split()) else command)
+    session = SessionSpec(
         name=given.text("name", required=True),
-        windows=tuple(_window(*each) for each in given.items("windows")) or (WindowPlan((bare,)),),
+        windows=tuple(_window(*each) for each in given.items("windows")) or (WindowSpec((bare,)),),
         start_directory=given.text("start_directory"),
         environment=given.table("environment"),
         options=given.table("options"),
@@ -112,9 +112,9 @@ def _time(given: Fields) -> str:
         given.refuse("timestamp", f"must be a time such as 2027-01-02T03:04:05Z, not '{text:.60}'.")
 
 
-def _window(data: Any, place: str) -> WindowPlan:
+def _window(data: Any, place: str) -> WindowSpec:
     given = Fields(data, place, _WINDOW_KEYS)
-    return WindowPlan(
+    return WindowSpec(
         panes=tuple(_pane(*each) for each in given.items("panes", least=1)),
         name=given.text("name"),
         index=given.whole("index"),
@@ -128,7 +128,7 @@ def _window(data: Any, place: str) -> WindowPlan:
     )
 
 
-def _pane(data: Any, place: str) -> PanePlan:
+def _pane(data: Any, place: str) -> PaneSpec:
     given = Fields(data, place, _PANE_KEYS)
     launch = Launch(
         command=given.text("command"),
@@ -142,7 +142,7 @@ def _pane(data: Any, place: str) -> PanePlan:
     )
     if given.text("job") and not JOB_ID.fullmatch(given.text("job")):
         given.refuse("job", "must be 16 hexadecimal digits.")
-    return PanePlan(
+    return PaneSpec(
         launch,
         commands=tuple(_line(*each) for each in given.items("commands")),
         pending=given.flag("pending"),

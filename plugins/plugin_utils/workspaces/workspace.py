@@ -6,15 +6,14 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...module_utils.blueprint import MAX_PANES, Line, PanePlan, SessionPlan, WindowPlan
-from ...module_utils.differences import own_name
 from ...module_utils.errors import Invalid
 from ...module_utils.model import Launch
-from ...module_utils.mux.tmux import layouts
-from ...module_utils.mux.tmux.text import check_name
-from .document import from_yaml_or_json
-from .fields import Fields, text_of
-from .surroundings import Surroundings
+from ...module_utils.mux.registry import NexusServer
+from ...module_utils.workspace.diff import own_name
+from ...module_utils.workspace.spec import MAX_PANES, Line, PaneSpec, SessionSpec, WindowSpec
+from ..documents.fields import Fields, text_of
+from ..documents.load import from_yaml_or_json
+from .expansion import Expansion
 
 MAX_BYTES = 1 << 20
 MAX_ALL_PANES = 5000
@@ -40,22 +39,22 @@ class Workspace:
     name: str
     nodes: str
     sessions: tuple[Declared, ...]
-    needs: Surroundings
+    needs: Expansion
 
     @property
     def owner(self) -> str:
         return self.name and f"workspace {self.name}"
 
-    def plans(self, sessions: list[Declared], surroundings: Surroundings) -> list[SessionPlan]:
+    def specs(self, sessions: list[Declared], expansion: Expansion) -> list[SessionSpec]:
         """The sessions of one node."""
         try:
-            plans = [_session(each.given, self.owner, surroundings, final=True) for each in sessions]
-            for name, count in Counter(plan.name for plan in plans).items():
+            specs = [_session(each.given, self.owner, expansion, final=True) for each in sessions]
+            for name, count in Counter(spec.name for spec in specs).items():
                 if count > 1:
                     raise Invalid(f"the session_name '{name}' appears twice for one node.")
         except Invalid as error:
             raise Invalid(f"{self.source}: {error}") from None
-        return plans
+        return specs
 
 
 def parse(content: Any, source: str) -> Workspace:
@@ -79,10 +78,11 @@ def _workspace(data: Any, source: str) -> Workspace:
     several = "sessions" in keys
     top = Fields(data, "", ("name", "nodes", "sessions", "description") if several else ("name", *_SESSION))
     given = [Fields(each, place, _SESSION) for each, place in top.items("sessions")] if several else [top]
-    name, needs = top.text("name").strip(), Surroundings()
+    name, needs = top.text("name").strip(), Expansion()
     if sum(len(_session(each, "", needs, final=False).panes) for each in given) > MAX_ALL_PANES:
         raise Invalid(f"it has more than {MAX_ALL_PANES:,} panes.")
-    return Workspace(source, name, _nodes(top), tuple(Declared(_nodes(each) * several, each) for each in given), needs)
+    sessions = tuple(Declared(_nodes(each) if several else "", each) for each in given)
+    return Workspace(source, name, _nodes(top), sessions, needs)
 
 
 def _has_tmuxinator_windows(data: dict[str, Any]) -> bool:
@@ -101,78 +101,83 @@ def _nodes(given: Fields) -> str:
     return pattern
 
 
-def _session(given: Fields, owner: str, around: Surroundings, final: bool) -> SessionPlan:
-    name = around.expand(given.text("session_name", required=True))
-    directory = around.directory(given.text("start_directory"), "")
+def _session(given: Fields, owner: str, expansion: Expansion, final: bool) -> SessionSpec:
+    name = expansion.expand(given.text("session_name", required=True))
+    directory = expansion.directory(given.text("start_directory"), "")
     try:
         if final or "$" not in name:
-            check_name(name)
+            NexusServer.check_name(name)
     except Invalid as error:
-        given.refuse("session_name", f"cannot be used: {error}" + " Is its variable set on the node?" * ("$" in name))
+        hint = " Is its variable set on the node?" if "$" in name else ""
+        given.refuse("session_name", f"cannot be used: {error}{hint}")
     try:
         script = shlex.split(given.text("before_script"))
     except ValueError as error:
         given.refuse("before_script", f"cannot be read: {error}.")
-    windows: list[WindowPlan] = []
+    windows: list[WindowSpec] = []
     seen = Counter[str]()
     for data, place in given.items("windows", least=1):
-        window = _window(Fields(data or {}, place, (*_WINDOW, "options_after")), given, directory, around)
+        window = _window(Fields(data or {}, place, (*_WINDOW, "options_after")), given, directory, expansion)
         seen[window.name] += 1
         repeat = f"#{seen[window.name]}" if seen[window.name] > 1 or not window.name else ""
         if window.index is not None and window.index in [each.index for each in windows]:
             raise Invalid(f"{place}.window_index {window.index} appears twice.")
         windows.append(replace(window, key=window.name + repeat))
-    return SessionPlan(
+    return SessionSpec(
         name=name,
         windows=tuple(windows),
-        start_directory=directory or around.start,
-        environment=_environment(given, around),
-        options=_options(given, "options", around),
-        global_options=_options(given, "global_options", around),
-        before_script=(around.value(script[0]), *map(around.expand, script[1:])) if script else (),
+        start_directory=directory or expansion.start,
+        environment=_environment(given, expansion),
+        options=_options(given, "options", expansion),
+        global_options=_options(given, "global_options", expansion),
+        before_script=(expansion.value(script[0]), *map(expansion.expand, script[1:])) if script else (),
         owner=owner or own_name(name),
     )
 
 
-def _window(given: Fields, session: Fields, parent: str, around: Surroundings) -> WindowPlan:
-    directory = around.directory(given.text("start_directory"), parent, plain_from=parent) or parent
+def _window(given: Fields, session: Fields, parent: str, expansion: Expansion) -> WindowSpec:
+    directory = expansion.directory(given.text("start_directory"), parent, plain_from=parent) or parent
     panes = []
     for data, place in given.items("panes", most=MAX_PANES) or [(None, given.at("panes"))]:
         own = Fields(data if isinstance(data, dict) else {"shell_command": data}, place, _PANE)
-        panes.append(_pane(own, given, session, directory, around))
+        panes.append(_pane(own, given, session, directory, expansion))
     layout = given.text("layout").strip().lower()
-    if layout and not (layouts.NAMED.fullmatch(layout) or layouts.size(layout)):
+    if layout and not NexusServer.is_layout(layout):
         given.refuse("layout", f"must be one such as tiled or main-vertical, or a layout string, not '{layout:.60}'.")
-    window = WindowPlan(
+    window = WindowSpec(
         panes=tuple(panes),
-        name=around.expand(given.text("window_name")),
+        name=expansion.expand(given.text("window_name")),
         index=given.whole("window_index"),
         layout=layout,
         focus=given.flag("focus"),
-        options=_options(given, "options", around),
-        options_after=_options(given, "options_after", around),
+        options=_options(given, "options", expansion),
+        options_after=_options(given, "options_after", expansion),
     )
     return replace(window, digest=_digest(window.index, layout, window.options, window.options_after))
 
 
-def _pane(given: Fields, window: Fields, session: Fields, parent: str, around: Surroundings) -> PanePlan:
-    directory = around.directory(given.text("start_directory"), parent) or parent
+def _pane(given: Fields, window: Fields, session: Fields, parent: str, expansion: Expansion) -> PaneSpec:
+    directory = expansion.directory(given.text("start_directory"), parent) or parent
     hidden = given.flag("suppress_history", window.flag("suppress_history", session.flag("suppress_history", True)))
+    indent = " " if hidden else ""
     commands = [each for level in (session, window, given) for each in _commands(level, "shell_command_before")]
     lines, line = [], _timed(Line(""), given)
     for command in (*commands, *_commands(given, "shell_command")):
-        line = replace(_timed(line, command), text=" " * hidden + command.text("cmd"))  # tmuxp keeps the settings
+        line = replace(_timed(line, command), text=indent + command.text("cmd"))  # tmuxp keeps the settings
         lines.append(line)
-    declared = {**_environment(session, around), **_environment(given if "environment" in given else window, around)}
+    declared = {
+        **_environment(session, expansion),
+        **_environment(given if "environment" in given else window, expansion),
+    }
     default = {**session.table("global_options"), **session.table("options")}.get("default-command", "")
     shell = given.text("shell") or window.text("window_shell") or default
-    passed = around.needed_by(" ".join([shell, *(line.text for line in lines)]))
+    passed = expansion.needed_by(" ".join([shell, *(line.text for line in lines)]))
     try:
-        launch = Launch(shell, directory=directory or around.start, environment={**passed, **declared})
+        launch = Launch(shell, directory=directory or expansion.start, environment={**passed, **declared})
     except Invalid as error:
         raise Invalid(f"{given.place}: {error}") from None
     digest = _digest(shell, directory, declared, [(line.text.strip(), line.enter) for line in lines])
-    return PanePlan(launch, tuple(lines), focus=given.flag("focus"), digest=digest)
+    return PaneSpec(launch, tuple(lines), focus=given.flag("focus"), digest=digest)
 
 
 def _commands(given: Fields, key: str) -> list[Fields]:
@@ -198,13 +203,13 @@ def _timed(line: Line, given: Fields) -> Line:
     return Line(line.text, given.flag("enter", line.enter), before, after)
 
 
-def _environment(given: Fields, around: Surroundings) -> dict[str, str]:
-    return {name: around.value(value) for name, value in given.table("environment").items()}
+def _environment(given: Fields, expansion: Expansion) -> dict[str, str]:
+    return {name: expansion.value(value) for name, value in given.table("environment").items()}
 
 
-def _options(given: Fields, key: str, around: Surroundings) -> dict[str, str]:
+def _options(given: Fields, key: str, expansion: Expansion) -> dict[str, str]:
     switches = {"true": "on", "false": "off", "on": "on", "off": "off", "yes": "on", "no": "off"}
-    return {name: switches.get(value.lower()) or around.value(value) for name, value in given.table(key).items()}
+    return {name: switches.get(value.lower()) or expansion.value(value) for name, value in given.table(key).items()}
 
 
 def _digest(*parts: object) -> str:

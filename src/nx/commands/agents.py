@@ -1,10 +1,9 @@
 import click
 
-from nx import options, output, table
-from nx.agents import FleetAgents, survey_agents
 from nx.fleet import Fleet
-from nx.listing import Listing, node_error
-from nx.resolve import resolve
+from nx.resolve import Names
+from nx.sessions.agents.listing import FleetAgents, agents_of, list_agents
+from nx.ui import options, output, table
 
 
 @options.fleet_command("agents")
@@ -19,7 +18,7 @@ def command(fleet: Fleet, on: str | None, explain: str | None, as_json: bool) ->
       nx agents
       nx agents --explain dev-server/review
     """
-    found = _of_session(fleet, explain, on) if explain else survey_agents(fleet, on)
+    found = agents_of(fleet, Names([explain], on)) if explain else list_agents(fleet, on)
     if as_json:
         output.emit_json(found.as_json())
     elif explain:
@@ -31,14 +30,6 @@ def command(fleet: Fleet, on: str | None, explain: str | None, as_json: bool) ->
                     output.say(f"  {label + ':':<8}{fact}")
     else:
         _show(found)
-
-
-def _of_session(fleet: Fleet, name: str, on: str | None) -> FleetAgents:
-    address = resolve(fleet, [name], on, always_list=True).one()
-    listing = Listing(fleet.ask_named("agents", [address.node], name=address.name, mux=address.mux))
-    if listing.silent:
-        raise node_error(address.node, listing.answers[address.node])
-    return FleetAgents.of(listing)
 
 
 def _show(found: FleetAgents) -> None:

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from nx import options
 from nx.fleet import Fleet
-from nx.workspaces import applying
+from nx.ui import options
+from nx.workspaces import apply
 
 
 @options.fleet_command("apply")
@@ -37,8 +37,8 @@ def command(
       nx apply .tmuxp.yaml --on dev-server
       nx apply fleet.yaml --check --diff
     """
-    apply = applying.prepare(fleet, file, on, size)
+    play = apply.prepare(fleet, file, on, size)
     if check or not prune:
-        return apply(check, prune=prune).report(check, diff, as_json)
-    agreed = applying.confirm_pruning(fleet, apply(True, prune=True), yes)
-    return apply(False, prune=True, prune_only=agreed).report(False, diff, as_json)
+        return play(check, prune=prune).report(check, diff, as_json)
+    agreed = apply.confirm_pruning(fleet, play(True, prune=True), yes)
+    return play(False, prune=True, prune_only=agreed).report(False, diff, as_json)

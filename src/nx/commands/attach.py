@@ -1,13 +1,15 @@
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NotFound, Unreachable
-from nx import attaching, options, picker
 from nx.address import Address
-from nx.agents import NEED_A_PERSON, survey_agents
 from nx.fleet import Fleet
-from nx.listing import Listing, survey
-from nx.reaching import Route
-from nx.resolve import resolve
+from nx.listing import Listing, list_sessions
+from nx.live.endpoint import Endpoint
+from nx.resolve import Names, resolve
+from nx.sessions import attach
+from nx.sessions.agents.listing import list_agents
+from nx.sessions.agents.states import NEED_A_PERSON
+from nx.ui import options, picker
 
 
 @options.fleet_command("attach")
@@ -29,17 +31,17 @@ def command(fleet: Fleet, on: str | None, read_only: bool, next_agent: bool, nam
             raise Invalid("Give a NAME or --next, not both.")
         listing, address = _next_agent(fleet, on)
     elif name is None:
-        listing = survey(fleet, [on or "all"], reach=True)
+        listing = list_sessions(fleet, [on or "all"], with_endpoint=True)
         address = _pick_any(fleet, listing)
     else:
-        resolved = resolve(fleet, [name], on, always_list=True, reach=True)
+        resolved = resolve(fleet, Names([name], on), always_list=True, with_endpoint=True)
         several = len(resolved.addresses) > 1 and fleet.terminal.interactive
         listing, address = resolved.listing, picker.pick(fleet, resolved.addresses) if several else resolved.one()
-    attaching.attach(fleet, address, Route.of(listing.answers[address.node]), read_only)
+    attach.attach_to(fleet, address, Endpoint.of(listing.answers[address.node]), read_only)
 
 
 def _next_agent(fleet: Fleet, on: str | None) -> tuple[Listing, Address]:
-    found = survey_agents(fleet, on, reach=True)
+    found = list_agents(fleet, on, with_endpoint=True)
     found.listing.warn_of_unknown()
     for node, state in found.agents:
         if state.state in NEED_A_PERSON:
@@ -51,7 +53,9 @@ def _pick_any(fleet: Fleet, listing: Listing) -> Address:
     listing.warn_of_unknown()
     addresses = listing.distinct([entry.address for entry in listing.live_entries])
     if not addresses:
-        raise (Unreachable if listing.unknown or listing.unknown_gaps else NotFound)("No active sessions to attach to.")
+        raise (Unreachable if listing.unknown or listing.unknown_muxes else NotFound)(
+            "No active sessions to attach to."
+        )
     if not fleet.terminal.interactive:
         raise Invalid("Picking a session needs a terminal. Give its NAME.")
     return picker.pick(fleet, addresses)

@@ -2,8 +2,9 @@ import time
 
 import click
 
-from nx import options, output
-from nx.engine import scratch, warm
+from nx.controller import client
+from nx.engine import scratch
+from nx.ui import options, output
 
 
 @click.group("controller")
@@ -28,7 +29,7 @@ def status(as_json: bool) -> None:
     Example:
       nx controller status --json
     """
-    found = list(warm.control("status"))
+    found = list(client.control("status"))
     if as_json:
         output.emit_json({"running": bool(found), "pid": found[0]["pid"] if found else None, "controllers": found})
         return
@@ -47,6 +48,6 @@ def stop() -> None:
     Example:
       nx controller stop
     """
-    stopped = list(warm.control("stop"))
+    stopped = list(client.control("stop"))
     scratch.sweep()
     output.say("Controller stopped" if stopped else "Controller not running")

@@ -1,10 +1,11 @@
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
-from nx import attaching, options, output
 from nx.dash import dashboard
 from nx.fleet import Fleet
-from nx.listing import Listing, survey
+from nx.listing import Listing, list_sessions
 from nx.live.link import links
+from nx.sessions import attach
+from nx.ui import options, output
 
 
 @options.fleet_command("dash")
@@ -19,9 +20,9 @@ def command(fleet: Fleet, on: str | None) -> int:
       nx dash --on gpu
     """
     fleet.terminal.stay_in_client()
-    listing = survey(fleet, [on or "all"], reach=True)
+    listing = list_sessions(fleet, [on or "all"], with_endpoint=True)
     listing.warn_of_unknown()
-    nodes = Listing({node: listing.answers[node] for node in listing.distinct_nodes()})
+    nodes = Listing(listing.distinct_answers())
     addresses = [entry.address for entry in nodes.live_entries if entry.session.mux == DEFAULT]
     if not addresses:
         output.say("No active sessions to display")
@@ -31,5 +32,5 @@ def command(fleet: Fleet, on: str | None) -> int:
     with links(fleet, nodes.answers) as made:
         chosen = dashboard.show(made, addresses)
     if chosen:
-        attaching.attach(fleet, chosen, made[chosen.node].route())
+        attach.attach_to(fleet, chosen, made[chosen.node].endpoint())
     return 0

@@ -2,15 +2,15 @@ import itertools
 
 import click
 
-from nx import options, output
 from nx.fleet import Fleet
-from nx.nodes import diagnosis
-from nx.nodes.choosing import pattern, some_nodes
+from nx.nodes import doctor
+from nx.nodes.select import pattern, some_nodes
+from nx.ui import options, output
 
 _LABELS = {
-    diagnosis.OK: ("[OK]  ", "green"),
-    diagnosis.WARNING: ("[WARN]", "yellow"),
-    diagnosis.PROBLEM: ("[FAIL]", "red"),
+    doctor.OK: ("[OK]  ", "green"),
+    doctor.WARNING: ("[WARN]", "yellow"),
+    doctor.PROBLEM: ("[FAIL]", "red"),
 }
 
 
@@ -31,8 +31,8 @@ def command(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...])
       nx doctor dev-server
     """
     fleet.terminal.stay_in_client()
-    findings = list(diagnosis.examine(fleet, pattern(nodes, on)))
-    failed = any(finding.status == diagnosis.PROBLEM for finding in findings)
+    findings = list(doctor.examine(fleet, pattern(nodes, on)))
+    failed = any(finding.status == doctor.PROBLEM for finding in findings)
     if as_json:
         output.emit_json({"ok": not failed, "findings": [vars(finding) for finding in findings]})
         return int(failed)

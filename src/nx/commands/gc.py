@@ -1,14 +1,15 @@
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
-from nx import options, output
-from nx.act import Acted, act
-from nx.address import Address
+from ansible_collections.nexus.fleet.plugins.module_utils.model import count
 from nx.fleet import Fleet
-from nx.listing import survey
-from nx.resolve import Resolved, resolve, without_unnamed_local
+from nx.listing import ListedSession
+from nx.results import Results
+from nx.sessions import gc
+from nx.ui import options, output
+from nx.ui.report import report
 
 
 @options.fleet_command("gc")
@@ -37,42 +38,30 @@ def command(
     Example:
       nx gc --succeeded --older-than 2d
     """
-    asking = fleet.terminal.interactive and not yes and not dry_run
     only: dict[str, Any] = {"succeeded": succeeded, "older_than": f"{older_than:f}"}
-    # One exact session needs no listing, unless it turns out that there is something to explain.
-    exact = name and not (on or asking or dry_run) and (address := Address.parse(name)).is_exact
-    if exact and not (acted := act(fleet, "gc", [address], **only)).skipped:
-        return acted.report("Reaped {}", as_json)
-    wanted = ReapFilter(None, succeeded, older_than)
-    resolved = (
-        resolve(fleet, [name], on, changing=True, always_list=True, with_records=True)
-        if name
-        else _everything(fleet, on, wanted)
-    )
-    named = set(resolved.addresses)
-    entries = [entry for entry in resolved.listing.entries if entry.address in named and wanted.admits(entry.session)]
-    if not entries and not as_json and (named or not resolved.errors):
-        output.say("No exited sessions to reap")
-    elif entries and (asking or (dry_run and not as_json)):
-        announce = output.note if as_json else output.say
-        announce("Would reap: " + ", ".join(f"{entry.address} {entry.label}" for entry in entries))
+    announce = output.note if as_json else output.say
+    was_asked = False
+
+    def approve(found: Sequence[ListedSession]) -> bool:
+        nonlocal was_asked
+        was_asked = True
+        announce(_would_reap(found))
+        return fleet.terminal.confirm(f"Reap {count(len(found), 'exited session')}?")
+
     if dry_run:
-        if as_json:
-            output.emit_json(
-                Acted({each.address: vars(each.session) for each in entries}, errors=resolved.errors).as_json()
-            )
-        return output.fail_each(resolved.errors)
-    if entries and asking and not fleet.terminal.confirm(f"Reap {output.count(len(entries), 'exited session')}?"):
-        entries = []
-    addresses = [entry.address for entry in entries]
-    acted = act(fleet, "gc", addresses, resolved.errors, **only)
-    for address in acted.skipped:
+        found, resolved = gc.find(fleet, name, on, **only)
+        results = Results({each.address: vars(each.session) for each in found}, errors=resolved.errors)
+        if found and not as_json:
+            announce(_would_reap(found))
+            return output.fail_each(results.errors)
+    else:
+        results = gc.reap(fleet, name, on, approve if fleet.terminal.interactive and not yes else None, **only)
+    if not (results.done or results.skipped or results.errors or was_asked or as_json):
+        output.say("No exited sessions to reap")
+    for address in results.skipped:
         output.note(f"Left {address}: it has changed since it was listed, or its command still runs.")
-    return acted.report("Reaped {}", as_json)
+    return report(results, "Reaped {}", as_json)
 
 
-def _everything(fleet: Fleet, on: str | None, wanted: ReapFilter) -> Resolved:
-    listing = survey(fleet, fleet.nodes_to_change(on) if on else ["all"])
-    listing.warn_of_unknown()
-    addresses = [entry.address for entry in listing.entries if wanted.admits(entry.session)]
-    return Resolved(listing.distinct(addresses if on else without_unnamed_local(addresses, listing)), listing=listing)
+def _would_reap(found: Sequence[ListedSession]) -> str:
+    return "Would reap: " + ", ".join(f"{each.address} {each.label}" for each in found)

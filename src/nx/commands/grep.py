@@ -1,7 +1,8 @@
 import click
 
-from nx import options, output, searching
 from nx.fleet import Fleet
+from nx.sessions import grep
+from nx.ui import options, output
 
 
 @options.fleet_command("grep")
@@ -18,11 +19,13 @@ def command(fleet: Fleet, on: str | None, ignore_case: bool, as_json: bool, patt
     Example:
       nx grep --on gpu 'loss=(nan|inf)'
     """
-    found = searching.search(fleet, pattern, on, ignore_case)
+    found = grep.grep(fleet, on, pattern=pattern, ignore_case=ignore_case)
     found.listing.warn_of_unknown()
     if as_json:
         output.emit_json(found.as_json())
     elif found.matches:
         labels = {address: output.colored(output.printable(str(address)), "magenta") for address in dict(found.matches)}
         print("\n".join(f"{labels[address]}:{match['line']}" for address, match in found.matches))
-    return 0 if found.matches else output.EXIT_CODES["unreachable"] if found.listing.unknown else 1
+    if found.matches:
+        return 0
+    return output.EXIT_CODES["unreachable"] if found.listing.unknown else 1

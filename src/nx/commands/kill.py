@@ -1,9 +1,10 @@
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
-from nx import options
 from nx.address import Address
 from nx.fleet import Fleet
-from nx.removing import kill
-from nx.resolve import resolve_to_change
+from nx.resolve import Names
+from nx.sessions.kill import kill
+from nx.ui import options
+from nx.ui.report import report
 
 
 @options.fleet_command("kill")
@@ -22,9 +23,9 @@ def command(fleet: Fleet, on: str | None, grace: float | None, yes: bool, as_jso
       nx kill dev-server/api
       nx kill --grace 60 'gpu*/train-*'
     """
-    resolved = resolve_to_change(fleet, names, on, "Kill", yes, with_records=True)
-    return kill(fleet, resolved.addresses, resolved.errors, grace).report(_killed, as_json)
+    return report(kill(fleet, Names(names, on, yes), grace=grace), _killed, as_json)
 
 
 def _killed(address: Address) -> str:
-    return f"Killed {'pane' if ':' in address.name and address.mux.startswith(DEFAULT) else 'session'} {address}"
+    is_pane = ":" in address.name and address.mux.startswith(DEFAULT)
+    return f"Killed pane {address}" if is_pane else f"Killed session {address}"

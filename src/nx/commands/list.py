@@ -6,9 +6,9 @@ from datetime import datetime
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED, KILLED, LOST, RUNNING
-from nx import options, output, table
 from nx.fleet import Fleet
-from nx.listing import Entry, survey
+from nx.listing import ListedSession, list_sessions
+from nx.ui import options, output, table
 
 
 @options.fleet_command("list")
@@ -27,15 +27,13 @@ def command(fleet: Fleet, on: str | None, status: str | None, history: bool, eve
       nx list --on gpu --status exited
       nx list --all
     """
-    listing = survey(
-        fleet, [on or "all"], status=status, all=everything or None, history=history or status == KILLED or None
-    )
+    listing = list_sessions(fleet, [on or "all"], status=status, all=everything, history=history or status == KILLED)
     if as_json:
         output.emit_json(listing.as_json())
         return
     headings = ["Node", "Session", "Directory", "Command", "Age", "Status"]
     rows = [_row(entry) for entry in listing.entries]
-    silent = {**listing.silent, **{gap.source: gap.msg for gap in listing.gaps}}
+    silent = {**listing.silent, **{failure.source: str(failure.error) for failure in listing.mux_failures}}
     rows += [[source, "-", "-", "-", "-", f"[UNREACHABLE] {reason}"] for source, reason in silent.items()]
     if history:
         jobs = ["Job", *(entry.session.job or "-" for entry in listing.entries), *("-" for _ in silent)]
@@ -55,7 +53,7 @@ def command(fleet: Fleet, on: str | None, status: str | None, history: bool, eve
         )
 
 
-def _row(entry: Entry) -> list[str]:
+def _row(entry: ListedSession) -> list[str]:
     session = entry.session
     return [
         entry.address.source,

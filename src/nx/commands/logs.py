@@ -2,22 +2,15 @@ import sys
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, from_kind
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.news import VANISHED
-from ansible_collections.nexus.fleet.plugins.module_utils.model import KILLED, LOST
-from nx import options, output, reading
+from nx.commands.peek import show
 from nx.fleet import Fleet
-from nx.live.follow import Following
-from nx.live.link import links
-from nx.live.printer import Printer
-from nx.resolve import resolve
+from nx.resolve import Names
+from nx.sessions.logs import follow
+from nx.sessions.peek import peek
+from nx.ui import options, output
+from nx.ui.printer import Printer
 
 TERMINAL_LINES = 100
-_ENDINGS = {
-    KILLED: "the session was killed",
-    LOST: "it was lost with its tmux server, and its last output may be missing",
-    VANISHED: "the session has gone, and its last lines may be missing",
-}
 
 
 @options.fleet_command("logs")
@@ -56,20 +49,9 @@ def command(
     names = names or ("*",)
     lines = TERMINAL_LINES if lines is None and sys.stdout.isatty() else lines
     if following:
-        return _follow(fleet, names, on, lines, color, as_json)
-    read = reading.capture(fleet, names, on, history, recorded=True, lines=lines or 0, color=color)
-    return reading.show(fleet, read, names, color, as_json)
-
-
-def _follow(fleet: Fleet, names: tuple[str, ...], on: str | None, lines: int | None, color: bool, as_json: bool) -> int:
-    fleet.terminal.stay_in_client()
-    resolved = resolve(fleet, names, on, always_list=True, with_records=True, reach=True)
-    status = output.fail_each(resolved.errors)
-    printer = Printer(resolved.addresses if len(names) > 1 or resolved.globbed else (), as_json)
-    with links(fleet, resolved.listing.answers) as made:
-        for address, end in Following(printer, lines, color).to_the_end(made, resolved.addresses):
-            if isinstance(end, NexusError):
-                status = max(status, output.fail(from_kind(end.kind, f"{address}: {end}")))
-            elif end.how in _ENDINGS:
-                printer.gap(address, _ENDINGS[end.how])
-    return status
+        fleet.terminal.stay_in_client()
+        return output.fail_each(
+            follow(fleet, Names(names, on), lambda prefixed: Printer(prefixed, as_json), lines, color)
+        )
+    read = peek(fleet, Names(names, on), history, recorded=True, lines=lines or 0, color=color)
+    return show(fleet, read, names, color, as_json)

@@ -1,8 +1,8 @@
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from nx import options, output
 from nx.fleet import Fleet
+from nx.ui import options, output
 
 
 @options.fleet_command("mcp")

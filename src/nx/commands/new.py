@@ -3,11 +3,13 @@ from dataclasses import replace
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from nx import attaching, options, output, starting
 from nx.address import Address
-from nx.agents import agent_launch
 from nx.fleet import Fleet
-from nx.reaching import Route
+from nx.live.endpoint import Endpoint
+from nx.sessions.attach import attach_to, check_terminal
+from nx.sessions.new import launch_of, new
+from nx.ui import options, output
+from nx.ui.report import report
 
 
 @options.fleet_command("new", **options.TEXT_FOLLOWS)
@@ -47,21 +49,17 @@ def command(
       nx new --on gpu train 'python train.py --rank $NX_RANK'
     """
     address = Address.parse(name, name_needed=False)
-    address = replace(address, name=address.name or starting.name_after_directory(directory), mux=mux or address.mux)
-    launch = starting.launch_of(options.text_after_name(words), directory, variables, log, no_record)
-    if agent:
-        launch = agent_launch(launch, agent, prompt)
-    elif prompt is not None:
-        raise Invalid("--prompt goes with --agent.")
+    launch = launch_of(options.text_after_name(words), directory, variables, log, no_record)
     if attach:
-        attaching.check_terminal(fleet)
-    acted = starting.start(fleet, address, on, launch, size=size, reach=attach)
-    status = acted.report("Created session {}", as_json)
-    if acted.done and fleet.config.auto_reap_clean_exit:
+        check_terminal(fleet)
+    address = replace(address, mux=mux or address.mux)
+    results = new(fleet, address, on, launch, agent, prompt, size=size, with_endpoint=attach)
+    status = report(results, "Created session {}", as_json)
+    if results.done and fleet.config.auto_reap_clean_exit:
         output.note("auto_reap_clean_exit is on: a session goes away when its command exits 0.")
     if attach and not status:
-        first, *others = acted.done
+        first, *others = results.done
         if others:
             raise Invalid("--attach needs a single session. `nx dash` shows them all.")
-        attaching.attach(fleet, first, Route.of(acted.answers[first.node]))
+        attach_to(fleet, first, Endpoint.of(results.answers[first.node]))
     return status

@@ -1,15 +1,12 @@
-from dataclasses import replace
-
 import click
 
-from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import LOCAL
-from nx import options, output, table
 from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
-from nx.nodes import connecting, syncing
-from nx.nodes.choosing import pattern, some_nodes
-from nx.nodes.host import Host
+from nx.nodes import connect, sync
+from nx.nodes.host import NewHost
+from nx.nodes.select import pattern, some_nodes
 from nx.nodes.status import Status, errors_as_json
+from nx.ui import options, output, table
 
 
 @options.fleet_options
@@ -36,9 +33,6 @@ def list_nodes(fleet: Fleet, on: str | None, check: bool, as_json: bool) -> int:
       nx nodes ls --check
     """
     nodes = [Status.of(node, result) for node, result in fleet.ask("nodes", [on or "all"]).items()]
-    if len(nodes) > 1 and fleet.is_configured and LOCAL not in fleet.config.nodes:
-        # No bootstrap or sync reaches an unnamed `local`, so it owes no tmux.conf.
-        nodes = [replace(node, conf=None) if (node.node, node.conf) == (LOCAL, "missing") else node for node in nodes]
     if as_json:
         output.emit_json({"nodes": [vars(node) for node in nodes]})
     else:
@@ -54,7 +48,7 @@ def list_nodes(fleet: Fleet, on: str | None, check: bool, as_json: bool) -> int:
 @click.option("-K", "--ask-become-pass", is_flag=True, help="Ask for the password that installing tmux needs.")
 @options.as_json
 @click.argument("hosts", metavar="[[USER@]HOST]...", nargs=-1)
-def add(
+def add_nodes(
     fleet: Fleet, port: int | None, name: str | None, ask_become_pass: bool, as_json: bool, hosts: tuple[str, ...]
 ) -> int:
     """Bootstrap hosts and add them to the fleet.
@@ -67,30 +61,30 @@ def add(
       nx nodes add me@example.org --port 2222 --name lab
     """
     fleet.terminal.stay_in_client()
-    from nx.nodes import joining
+    from nx.nodes import add
 
     if name is not None and len(hosts) != 1:
         raise click.UsageError("--name needs exactly one HOST.")
-    wanted = [Host.parse(text, port, name) for text in hosts or joining.offer(fleet)]
+    wanted = [NewHost.parse(text, port, name) for text in hosts or add.offer(fleet)]
     if ask_become_pass:
         fleet.ask_password("BECOME password")
-    return joining.add(fleet, wanted, as_json)
+    return add.add(fleet, wanted, as_json)
 
 
 @options.fleet_command("rm")
 @options.as_json
 @click.argument("nodes", metavar="NODE...", nargs=-1, required=True, shell_complete=options.complete_node)
-def remove(fleet: Fleet, as_json: bool, nodes: tuple[str, ...]) -> None:
+def remove_nodes(fleet: Fleet, as_json: bool, nodes: tuple[str, ...]) -> None:
     """Take nodes out of the fleet. Their sessions keep running.
 
     \b
     Example:
       nx nodes rm dev-server
     """
-    from nx.nodes import leaving
+    from nx.nodes import remove
 
     names = list(dict.fromkeys(nodes))
-    leaving.remove(fleet, names)
+    remove.remove(fleet, names)
     if as_json:
         output.emit_json({"removed": names})
         return
@@ -103,7 +97,7 @@ def remove(fleet: Fleet, as_json: bool, nodes: tuple[str, ...]) -> None:
 @click.option("--dry-run", is_flag=True, help="Only show the difference.")
 @options.as_json
 @some_nodes
-def sync(fleet: Fleet, on: str | None, dry_run: bool, as_json: bool, nodes: tuple[str, ...]) -> int:
+def sync_nodes(fleet: Fleet, on: str | None, dry_run: bool, as_json: bool, nodes: tuple[str, ...]) -> int:
     """Show how each tmux.conf has drifted, and mend it.
 
     The old file is kept as a backup, and sessions live on.
@@ -113,16 +107,16 @@ def sync(fleet: Fleet, on: str | None, dry_run: bool, as_json: bool, nodes: tupl
       nx nodes sync --dry-run
     """
     chosen = fleet.nodes_to_change(pattern(nodes, on))
-    answers = fleet.ask("sync", chosen, check=dry_run, patient=True)
+    answers = fleet.ask("drift", chosen, check=dry_run, patient=True)
     served = {node: result for node, result in answers.items() if not node_failed(result)}
     if as_json:
-        rows = [{"node": node, **each, "diff": "\n".join(syncing.difference(each))} for node, each in served.items()]
+        rows = [{"node": node, **each, "diff": "\n".join(sync.difference(each))} for node, each in served.items()]
         return _finish(answers, {"nodes": rows})
     for node, result in served.items():
         if result["conf"] == "drift" or dry_run:
-            syncing.show_difference(result)
-        output.say(syncing.sentence(node, result, dry_run))
-        syncing.warn(node, result)
+            sync.show_difference(result)
+        output.say(sync.sentence(node, result, dry_run))
+        sync.warn(node, result)
     return _finish(answers)
 
 
@@ -130,7 +124,7 @@ def sync(fleet: Fleet, on: str | None, dry_run: bool, as_json: bool, nodes: tupl
 @options.on
 @options.as_json
 @some_nodes
-def connect(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...]) -> int:
+def connect_nodes(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...]) -> int:
     """Log in now, so that a host key, passphrase or second factor is asked for once.
 
     The commands that follow share the connection, until it has been idle for 10 minutes.
@@ -140,7 +134,7 @@ def connect(fleet: Fleet, on: str | None, as_json: bool, nodes: tuple[str, ...])
       nx nodes connect dev-server
     """
     fleet.terminal.stay_in_client()
-    answers = connecting.connect(fleet, list(fleet.ask("nodes", [pattern(nodes, on)], gather=[])))
+    answers = connect.connect(fleet, list(fleet.ask("nodes", [pattern(nodes, on)], gather=[])))
     connected = [node for node, result in answers.items() if not node_failed(result)]
     if as_json:
         return _finish(answers, {"connected": connected})
@@ -156,5 +150,5 @@ def _finish(answers: Answers, as_json: dict[str, object] | None = None) -> int:
     return output.fail_each(errors.values())
 
 
-for each in (list_nodes, add, remove, sync, connect):
+for each in (list_nodes, add_nodes, remove_nodes, sync_nodes, connect_nodes):
     command.add_command(each)

@@ -1,10 +1,11 @@
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from nx import options, waiting
-from nx.act import act
 from nx.fleet import Fleet
-from nx.resolve import resolve_to_change
+from nx.resolve import Names
+from nx.sessions.agents.prompt import prompt
+from nx.ui import options
+from nx.ui.report import report
 
 
 @options.fleet_command("prompt", **options.TEXT_FOLLOWS)
@@ -35,9 +36,5 @@ def command(
     """
     if timeout and not wait:
         raise Invalid("--timeout goes with --wait.")
-    resolved = resolve_to_change(fleet, [name], on, "Prompt", yes)
     text = options.text_of(options.text_after_name(words), enter=True)
-    acted = act(fleet, "prompt", resolved.addresses, resolved.errors, text=text, reach=wait)
-    if wait and acted.done:
-        return waiting.for_turn(fleet, acted, timeout).conclude(as_json)
-    return acted.report("Prompted {}", as_json)
+    return report(prompt(fleet, Names([name], on, yes), wait, timeout, text=text), "Prompted {}", as_json)

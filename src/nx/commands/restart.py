@@ -1,9 +1,10 @@
 import click
 
-from nx import options
-from nx.act import act
 from nx.fleet import Fleet
-from nx.resolve import resolve_to_change
+from nx.resolve import Names
+from nx.sessions.restart import restart
+from nx.ui import options
+from nx.ui.report import report
 
 
 @options.fleet_command("restart")
@@ -22,6 +23,4 @@ def command(
     Example:
       nx restart --force --grace 10 dev-server/api
     """
-    resolved = resolve_to_change(fleet, names, on, "Restart", yes, with_records=True)
-    acted = act(fleet, "restart", resolved.addresses, resolved.errors, force=force, grace=grace)
-    return acted.report("Restarted {}", as_json)
+    return report(restart(fleet, Names(names, on, yes), force=force, grace=grace), "Restarted {}", as_json)

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces import keeping, snapshot
-from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.restoring import Restoring
-from nx import options, output
+from ansible_collections.nexus.fleet.plugins.module_utils.model import count
+from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces import snapshot, snapshot_store
+from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.restore import Restoring
 from nx.fleet import Fleet
-from nx.workspaces.restoring import Restore, preview
+from nx.ui import options, output
+from nx.workspaces.restore import Restore, preview
 
 
 @options.fleet_command("restore")
@@ -39,14 +40,14 @@ def command(
     """
     path = file or snapshot.default_path()
     saved = snapshot.load(path) if file or path.exists() else snapshot.Snapshot()
-    job = Restoring(keeping.to_restore(saved, nodes, names), to)
+    job = Restoring(snapshot_store.to_restore(saved, nodes, names), to)
     if dry_run or (fleet.terminal.interactive and not yes):
         planned = Restore(fleet, job, check=True, quiet=True).run()
         if planned.restored and not (as_json and dry_run):
             preview(job, planned.restored, saved.timestamp, output.note if as_json else output.say)
         if dry_run or not planned.restored:
             return planned.report(as_json)
-        if not fleet.terminal.confirm(f"Restore {output.count(len(planned.restored), 'session')}?"):
+        if not fleet.terminal.confirm(f"Restore {count(len(planned.restored), 'session')}?"):
             return 0
         job = Restoring([*planned.restored, *(entry for entry, _ in planned.failed)], to)
     return Restore(fleet, job, check=False, quiet=as_json).run().report(as_json)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import click
 
-from nx import options, output, running, starting, terminal
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.live.pipes import first_input
-from nx.live.printer import Printer
+from nx.sessions import new, run
+from nx.ui import options, output, terminal
+from nx.ui.printer import Printer
+from nx.ui.report import report_waits
 
 
 @options.fleet_command("run", **options.TEXT_FOLLOWS)
@@ -43,8 +45,7 @@ def command(
     Example:
       nx run --on gpu -- make test
     """
-    launch = starting.launch_of(words, directory, variables, log, no_record)
-    address = Address.parse(name or running.name_for(launch))
+    launch = new.launch_of(words, directory, variables, log, no_record)
     started: list[Address] = []
 
     def on_start(addresses: Sequence[Address]) -> Printer:
@@ -52,13 +53,16 @@ def command(
         return Printer(addresses if len(addresses) > 1 else (), as_json)
 
     try:
-        waits = running.run(fleet, address, on, launch, _wiring(no_stdin, as_json), on_start, keep, size=size)
+        waits = run.run(fleet, name, on, launch, _wiring(no_stdin, as_json), on_start, keep, size=size)
     except (KeyboardInterrupt, BrokenPipeError):
-        again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started or [address])])
-        output.note(f"Detached; the job goes on. To come back: nx logs -f {again}")
+        again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started)])
+        if started:
+            output.note(f"Detached; the job goes on. To come back: nx logs -f {again}")
+        else:
+            output.note("If the job has started, it goes on: see `nx list`.")
         raise
     if as_json:
-        return waits.conclude(as_json)
+        return report_waits(waits, as_json)
     codes = {address: result["exit_code"] for address, result in waits.done.items()}
     for each, code in codes.items():
         if code or len(started) > 1:
@@ -69,10 +73,12 @@ def command(
     return max([output.fail_each(waits.errors), *codes.values()])
 
 
-def _wiring(no_stdin: bool, as_json: bool) -> running.Wiring:
+def _wiring(no_stdin: bool, as_json: bool) -> run.Wiring:
     first = None if no_stdin or sys.stdin.isatty() else first_input()
-    stdin = "client" if first is not None else "terminal" if sys.stdin.isatty() and not no_stdin else "null"
+    stdin = "terminal" if sys.stdin.isatty() and not no_stdin else "null"
+    if first is not None:
+        stdin = "client"
     if as_json or (sys.stdout.isatty() and sys.stderr.isatty()):
-        return running.Wiring(stdin, first or b"", color=output.wants_color() and not as_json)
+        return run.Wiring(stdin, first or b"", color=output.wants_color() and not as_json)
     # Where both go to one place, their order matters.
-    return running.Wiring(stdin, first or b"", "merged" if terminal.outputs_are_one() else "apart")
+    return run.Wiring(stdin, first or b"", "merged" if terminal.outputs_are_one() else "apart")

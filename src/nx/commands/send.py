@@ -3,13 +3,11 @@ import re
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.patterns import check_pattern
-from ansible_collections.nexus.fleet.plugins.module_utils.keys import check_key
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
-from nx import options, output, waiting
-from nx.act import act
 from nx.fleet import Fleet
-from nx.resolve import resolve_to_change
+from nx.resolve import Names
+from nx.sessions.send import send
+from nx.ui import options, output
+from nx.ui.report import report
 
 
 @options.fleet_command("send", **options.TEXT_FOLLOWS)
@@ -46,20 +44,8 @@ def command(
     words = options.text_after_name(words)
     if raw and not words:
         raise Invalid("--raw needs a key name, such as C-c.")
-    keys = [check_key(word) for word in words] if raw else None
-    waits = wait_for is not None
-    if waits:
-        check_pattern(wait_for or "")
-    elif timeout:
-        raise Invalid("--timeout goes with --wait-for.")
-    resolved = resolve_to_change(fleet, [name], on, "Send to", yes, always_list=waits, reach=waits)
-    text = None if raw else options.text_of(words, enter=not no_enter)
-    if wait_for:
-        condition = Condition(wait_for, timeout=timeout or 0, typed=text or "")
-        return waiting.send_and_wait(fleet, resolved, condition, text=text, keys=keys, enter=not no_enter).conclude(
-            as_json
-        )
-    acted = act(fleet, "send", resolved.addresses, resolved.errors, text=text, keys=keys, enter=not no_enter)
-    if acted.done and text and re.fullmatch(r"(?i)(C-|ctrl[-+]|\^)[a-z\\]", text):
+    text, keys = ("", words) if raw else (options.text_of(words, enter=not no_enter), ())
+    results = send(fleet, Names([name], on, yes), text, keys, not no_enter, wait_for, timeout)
+    if results.done and re.fullmatch(r"(?i)(C-|ctrl[-+]|\^)[a-z\\]", text):
         output.note(f"Hint: that was typed as text. To press the key: nx send --raw {name} C-{text[-1].lower()}")
-    return acted.report("Sent to {}", as_json)
+    return report(results, "Sent to {}", as_json)

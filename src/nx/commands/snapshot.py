@@ -5,9 +5,9 @@ import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
 from ansible_collections.nexus.fleet.plugins.plugin_utils.workspaces.snapshot import default_path
-from nx import options, output
 from nx.fleet import Fleet
-from nx.workspaces.saving import save
+from nx.ui import options, output
+from nx.workspaces.snapshot import save
 
 
 @options.fleet_command("snapshot")

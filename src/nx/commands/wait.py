@@ -1,11 +1,10 @@
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.patterns import check_pattern
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Condition
-from nx import options, waiting
 from nx.fleet import Fleet
-from nx.resolve import resolve
+from nx.resolve import Names
+from nx.sessions.wait import wait
+from nx.ui import options
+from nx.ui.report import report_waits
 
 
 @options.fleet_command("wait")
@@ -37,12 +36,5 @@ def command(
       nx wait api --for 'Listening on' --timeout 60
       nx wait 'gpu*/train' --exit
     """
-    if for_exit + (pattern is not None) + (quiet is not None) + (states is not None) > 1:
-        raise Invalid("Wait for one thing: --exit, --for, --quiet or --state.")
-    if pattern is not None:
-        check_pattern(pattern)
-    condition = Condition(pattern or "", quiet or 0, timeout or 0)
-    resolved = resolve(fleet, names, on, always_list=True, with_records=states is None, reach=True)
-    if states is not None:
-        return waiting.for_states(fleet, resolved, states.split(","), timeout, first_only).conclude(as_json)
-    return waiting.wait(fleet, resolved, condition, first_only).conclude(as_json)
+    wanted = None if states is None else states.split(",")
+    return report_waits(wait(fleet, Names(names, on), for_exit, pattern, quiet, wanted, timeout, first_only), as_json)

@@ -2,13 +2,11 @@ import contextlib
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.patterns import check_pattern
-from nx import options, output
+from ansible_collections.nexus.fleet.plugins.module_utils.model import count
 from nx.fleet import Fleet
-from nx.listing import survey
-from nx.live.link import links
-from nx.notifying import Notifier
-from nx.watching import Watch
+from nx.sessions.watch import watch
+from nx.ui import options, output
+from nx.ui.notify import Notifier
 
 
 @options.fleet_command("watch")
@@ -39,19 +37,15 @@ def command(
     """
     fleet.terminal.stay_in_client()
     notifier = Notifier(urls, content) if urls else None
-    if pattern is not None:
-        check_pattern(pattern)
-    listing = survey(fleet, [on or "all"], reach=True)
-    answers = {node: listing.answers[node] for node in listing.distinct_nodes()}
-    with links(fleet, answers) as made, contextlib.ExitStack() as stack:
+    with watch(fleet, on, pattern, quiet) as watched, contextlib.ExitStack() as stack:
         if notifier:
             stack.callback(notifier.close)
-        for event in Watch(made, pattern, quiet).events(
-            lambda: output.note(f"Watching {output.count(len(made), 'node')}")
-        ):
+        for event in watched.events(lambda nodes: output.note(f"Watching {count(nodes, 'node')}")):
             if notifier:
                 notifier.tell(event)
             if as_json:
                 output.emit_json(event.as_json())
+            elif event.content:
+                output.say(f"{event.time} {event.title}: {event.content}")
             else:
-                output.say(f"{event.time} {event.title}{f': {event.content}' if event.content else ''}")
+                output.say(f"{event.time} {event.title}")

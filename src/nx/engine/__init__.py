@@ -1,0 +1,1 @@
+"""Running a play: in this process, or through ansible-runner."""

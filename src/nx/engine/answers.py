@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Sequence
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, from_kind
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, from_data
 from nx.engine.play import Result, TaskEvent
 
 MOST_LEFT_OUT = 4  # each costs another play
@@ -20,7 +20,7 @@ def answers_of_fan_out(play: Callable[[Collection[str]], list[TaskEvent]]) -> di
         if "nodes" in result:
             return {**broken, **json.loads(result["nodes"])}
         if "error" in result:
-            raise from_kind(result["error"], result["msg"])
+            raise from_data(result)
         if len(broken) >= MOST_LEFT_OUT or host in broken:
             raise NexusError(f"Ansible failed on {host}: {result.get('msg')}")
         broken[host] = _ansibles_failure(result)

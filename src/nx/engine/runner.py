@@ -61,9 +61,15 @@ def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbos
     # pipx and uv put only nx on the PATH.
     config.command = [sys.executable, "-P", "-m", "ansible.cli.playbook", play.path, "-e", f"@{variables}"]
     config.command += [f"--inventory={source}" for source in play.inventory]
-    config.command += ["--skip-tags", SKIPPED_TAG, "--forks", _PARALLEL_HOSTS, *["--check"] * play.check]
-    config.command += [f"--limit={','.join(play.limit)}"] * bool(play.limit)
-    config.command += ["-v"] * (verbosity - 1) + ["--ask-become-pass"] * ("BECOME password" in passwords)
+    config.command += ["--skip-tags", SKIPPED_TAG, "--forks", _PARALLEL_HOSTS]
+    if play.check:
+        config.command.append("--check")
+    if play.limit:
+        config.command.append(f"--limit={','.join(play.limit)}")
+    if verbosity > 1:
+        config.command.append("-" + "v" * (verbosity - 1))
+    if "BECOME password" in passwords:
+        config.command.append("--ask-become-pass")
     config.suppress_output_file, config.pexpect_timeout = True, 0.1
     config.cwd = str(Path.cwd())
     if "ANSIBLE_HOST_KEY_CHECKING" not in os.environ:

@@ -2,21 +2,31 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.news import LONGEST_SCRIPT, News
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.news import LONGEST_SCRIPT, News
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.record_reader import SpoolReader
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.source import Bytes, Ended, Gap, Item, Text
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.record import Record
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.record_reader import SpoolReader
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.source import Bytes, Ended, Gap, Item, Text
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.state import Pane
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs.state import Pane, ServerState
+from ansible_collections.nexus.fleet.plugins.module_utils.model import Start
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import multiplexer
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
 from nx.address import Address
 from nx.live.link import Link
-from nx.live.printer import Sink
 from nx.live.threads import Tell, as_they_end
 
 STREAMS = ("stdout", "stderr")
+
+
+class Sink(Protocol):
+    def lines(self, address: Address, lines: Sequence[str], partial: str = "") -> None: ...
+
+    def data(self, address: Address, stream: str, data: bytes) -> None:
+        """Exact bytes. Empty ones end the stream."""
+
+    def gap(self, address: Address, what: str) -> None: ...
 
 
 @dataclass
@@ -25,9 +35,9 @@ class Following:
     recent: int | None = None  # how many lines to begin with; None for all
     color: bool = False
     jobs: Mapping[Address, str] = field(default_factory=dict)  # where the caller knows them
-    spooled: bool = False  # those jobs' stdout and stderr are wanted, and not their terminal
-    piped: bool = False  # their stdin, stdout or stderr is ours, which a restart does not pass on
+    start: Start = field(default_factory=Start)  # how those jobs' input and output reach us
     incomplete: set[Address] = field(default_factory=set)
+    last_seen: dict[Address, ServerState] = field(default_factory=dict)
 
     def to_the_end(
         self,
@@ -40,7 +50,7 @@ class Following:
 
         def serve(group: list[Address], tell: Tell[Ended]) -> None:
             link = links[group[0].node]
-            source = multiplexer(link.route().settings, group[0].mux).source("follow a session's output")
+            source = multiplexer(link.endpoint().settings, group[0].mux).source("follow a session's output")
             news: News[Address] = News(source)
             unopened = list(group)
 
@@ -50,6 +60,7 @@ class Following:
                     unopened.clear()
                 while news.cursors:
                     for address, items in news.next(node, LONGEST_SCRIPT).items():
+                        self.last_seen[address] = news.state
                         for item in items:
                             self._pass_on(address, item, tell)
 
@@ -62,7 +73,7 @@ class Following:
 
     def _open(self, node: Node, news: News[Address], addresses: Sequence[Address], tell: Tell[Ended]) -> None:
         jobs = [job for address in addresses if (job := self.jobs.get(address))]
-        news.refresh(node, jobs, [f"{job}/{stream}.*" for job in jobs for stream in STREAMS if self.spooled])
+        news.refresh(node, jobs, [f"{job}/{stream}.*" for job in jobs for stream in STREAMS if self.start.is_spooled])
         subjects: dict[Address, Pane | Record] = {}
         for address in addresses:
             job = self.jobs.get(address, "")
@@ -71,7 +82,7 @@ class Following:
                 subjects[address] = known or news.state.select(address.name).main
             except NexusError as error:
                 tell(address, error)
-        news.survey(node, [subject for address, subject in subjects.items() if not self._is_spooled(address)])
+        news.find_output(node, [subject for address, subject in subjects.items() if not self._is_spooled(address)])
         for address, subject in subjects.items():
             if self._is_spooled(address):
                 spools = [SpoolReader(news.state.directory, self.jobs[address], stream) for stream in STREAMS]
@@ -80,10 +91,10 @@ class Following:
             reader = news.text_reader(subject, self.recent, color=self.color)
             if not reader:
                 self.sink.gap(address, "its output was not recorded")
-            news.follow(address, subject, reader, one_run=self.piped)
+            news.follow(address, subject, reader, one_run=self.start.has_client)  # a restart does not pass our stdin on
 
     def _is_spooled(self, address: Address) -> bool:
-        return self.spooled and address in self.jobs
+        return self.start.is_spooled and address in self.jobs
 
     def _pass_on(self, address: Address, item: Item, tell: Tell[Ended]) -> None:
         if isinstance(item, Text):

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from ansible_collections.nexus.fleet.plugins.module_utils.errors import LoginRefused, ReplyLost, Unreachable
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import LoginRefused, ReplyLost, Unreachable, from_data
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel_shell import ChannelShell
 from nx.engine.play import Result
 from nx.fleet import Answers, Fleet
-from nx.listing import node_error, node_failed
-from nx.reaching import Route
+from nx.listing import node_failed
+from nx.live.endpoint import Endpoint
 
 T = TypeVar("T")
 
@@ -22,11 +22,12 @@ REFUSED_PAUSE = 120  # sshd shuts out an address that keeps failing to log in
 
 class Link:
     def __init__(self, fleet: Fleet, name: str, answer: Result) -> None:
-        """`answer` is the node's in a play with `reach=True`."""
+        """`answer` is the node's in a play with `with_endpoint=True`."""
         self.name = name
         self.closed = threading.Event()
-        self._fleet, self._route = fleet, Route.of(answer) if "reach" in answer else None
-        self._refusal = LoginRefused(answer["msg"]) if answer.get("login_refused") else None
+        self._fleet, self._endpoint = fleet, Endpoint.of(answer) if "ssh_command" in answer else None
+        error = from_data(answer) if node_failed(answer) else None
+        self._refusal = error if isinstance(error, LoginRefused) else None
         self._refused_until = time.monotonic() + REFUSED_PAUSE if self._refusal else 0
         self._shells: set[ChannelShell] = set()
 
@@ -45,9 +46,9 @@ class Link:
                 raise Unreachable("the connection was closed")
             shell, began = None, time.monotonic()
             try:
-                route = self.route() if lost_since is None else self._reroute()
-                with self._shell(route) as shell:
-                    return work(Node(self.name, shell, route.settings))
+                endpoint = self.endpoint() if lost_since is None else self._reroute()
+                with self._shell(endpoint) as shell:
+                    return work(Node(self.name, shell, endpoint.settings))
             except Unreachable as error:
                 if self.closed.is_set():
                     raise
@@ -64,12 +65,12 @@ class Link:
                     raise
 
     def once(self, work: Callable[[Node], T]) -> T:
-        route = self.route()
-        with self._shell(route) as shell:
-            return work(Node(self.name, shell, route.settings))
+        endpoint = self.endpoint()
+        with self._shell(endpoint) as shell:
+            return work(Node(self.name, shell, endpoint.settings))
 
-    def route(self) -> Route:
-        return self._route or self._reroute()
+    def endpoint(self) -> Endpoint:
+        return self._endpoint or self._reroute()
 
     def close(self) -> None:
         self.closed.set()
@@ -77,8 +78,8 @@ class Link:
             shell.interrupt()
 
     @contextlib.contextmanager
-    def _shell(self, route: Route) -> Iterator[ChannelShell]:
-        self._shells.add(shell := ChannelShell(self.name, route.reach))
+    def _shell(self, endpoint: Endpoint) -> Iterator[ChannelShell]:
+        self._shells.add(shell := ChannelShell(self.name, endpoint.command))
         try:
             if self.closed.is_set():
                 shell.interrupt()
@@ -86,16 +87,16 @@ class Link:
         finally:
             self._shells.discard(shell)
 
-    def _reroute(self) -> Route:
+    def _reroute(self) -> Endpoint:
         """The node's address may have changed. This play contacts it only where Ansible has to log in for us."""
-        result = self._fleet.ask_named("nodes", [self.name], gather=[], reach=True)[self.name]
-        if not node_failed(result) and result["reach"]["needs_plugin"]:
-            result = self._fleet.ask_named("nodes", [self.name], gather=["account"], reach=True)[self.name]
+        result = self._fleet.ask_named("nodes", [self.name], gather=[], with_endpoint=True)[self.name]
+        if not node_failed(result) and result["ssh_command"]["needs_plugin"]:
+            result = self._fleet.ask_named("nodes", [self.name], gather=["account"], with_endpoint=True)[self.name]
         if node_failed(result):
-            kind = LoginRefused if result.get("login_refused") else Unreachable
-            raise kind(str(node_error(self.name, result)))
-        self._route = Route.of(result)
-        return self._route
+            error = from_data(result)
+            raise error if isinstance(error, Unreachable) else Unreachable(str(error))
+        self._endpoint = Endpoint.of(result)
+        return self._endpoint
 
 
 def is_away(error: Unreachable) -> bool:
@@ -105,7 +106,7 @@ def is_away(error: Unreachable) -> bool:
 
 @contextlib.contextmanager
 def links(fleet: Fleet, answers: Answers) -> Iterator[dict[str, Link]]:
-    """A link for each node of a play with `reach=True`. None connects before it is used."""
+    """A link for each node of a play with `with_endpoint=True`. None connects before it is used."""
     made = {node: Link(fleet, node, result) for node, result in answers.items()}
     try:
         yield made

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.matches import Matches
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.news import LONGEST_SCRIPT, News
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.matches import Matches
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.news import LONGEST_SCRIPT, News
+from ansible_collections.nexus.fleet.plugins.module_utils.follow.scrollback_reader import ACTIVITY_STEP
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.record import Record
-from ansible_collections.nexus.fleet.plugins.module_utils.jobs.scrollback_reader import ACTIVITY_STEP
 from ansible_collections.nexus.fleet.plugins.module_utils.model import PaneView
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.base import Multiplexer
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import multiplexer

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node
-from nx import terminal
 from nx.live.link import Link
+from nx.ui import terminal
 
 HEARTBEAT_SECONDS = 20
 CHUNK_BYTES = 1 << 20
@@ -23,12 +23,12 @@ def first_input() -> bytes | None:
     return b"" if data is None else data or None
 
 
-class Client:
+class PipeClient:
     """Of one job. It has a channel of its own, so a reader that has stalled does not make nx seem gone."""
 
     def __init__(self, link: Link, record: str) -> None:
         self.error: NexusError | None = None
-        self._link, self._record = link, record
+        self._link, self.record = link, record
         self._over = threading.Event()
         self._input: queue.Queue[bytes] = queue.Queue(32)
         self._chunk: bytes | None = None
@@ -55,16 +55,16 @@ class Client:
         except Exception as error:
             self.error = error if isinstance(error, NexusError) else NexusError(f"Its input was cut off: {error!r}")
             with contextlib.suppress(NexusError):  # or a job that reads would wait for the lease to run out
-                self._link.once(lambda node: node.run(pipes.lease(self._record, seconds=-1)))
+                self._link.once(lambda node: node.run(pipes.lease(self.record, seconds=-1)))
 
     def _work(self, node: Node) -> None:
         pause = 0.005
         while not self._over.is_set():
             if self._chunk is not None and self._sent - self._fed < CHUNKS_AHEAD:
-                self._fed = node.run(pipes.put(self._record, self._sent + 1, self._chunk))
+                self._fed = node.run(pipes.put(self.record, self._sent + 1, self._chunk))
                 self._sent, self._chunk, pause = self._sent + 1, None, 0.005
             else:
-                self._fed = node.run(pipes.lease(self._record))
+                self._fed = node.run(pipes.lease(self.record))
                 if self._chunk is not None:
                     time.sleep(pause := min(2 * pause, 0.5))
             self._await_chunk()
@@ -80,7 +80,7 @@ class Client:
             self._chunk = b"".join(parts)
 
 
-def send_stdin(clients: Sequence[Client], first: bytes) -> None:
+def send_stdin(clients: Sequence[PipeClient], first: bytes) -> None:
     """To each job, in the background. Only a real end of the input is sent as one."""
 
     def read() -> None:

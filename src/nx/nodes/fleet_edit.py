@@ -6,10 +6,10 @@ from typing import Any
 
 import tomlkit
 
-from nx.nodes.host import Host
+from nx.nodes.host import NewHost
 
 
-def with_node(text: str, host: Host) -> str:
+def with_node(text: str, host: NewHost) -> str:
     document: Any = tomlkit.parse(text)
     if "nodes" not in document:
         document["nodes"] = [host.name]

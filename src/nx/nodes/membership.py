@@ -2,7 +2,6 @@
 
 import codecs
 import contextlib
-import fcntl
 import os
 import stat
 from collections.abc import Iterator
@@ -11,9 +10,10 @@ from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from ansible_collections.nexus.fleet.plugins.plugin_utils import files, fleet_file
-from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import HOST_KEYS, LOCAL, FleetFile
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import HOST_KEYS, FleetFile
+from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import LOCAL
 from nx.nodes import fleet_edit, ssh_files
-from nx.nodes.host import Host
+from nx.nodes.host import NewHost
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class _File:
             return
         raw = self.raw or b""
         self.path.parent.mkdir(mode=0o700, exist_ok=True)
-        self._write("\ufeff" * raw.startswith(codecs.BOM_UTF8) + text.replace("\n", "\r\n" if b"\r\n" in raw else "\n"))
+        mark = "\ufeff" if raw.startswith(codecs.BOM_UTF8) else ""
+        self._write(mark + text.replace("\n", "\r\n" if b"\r\n" in raw else "\n"))
 
     def restore(self) -> None:
         if self.raw is None:
@@ -55,7 +56,7 @@ class _File:
         files.replace(self.path, text, 0o600 if self.raw is None else stat.S_IMODE(self.path.stat().st_mode))
 
 
-def check_same_host(config: FleetFile, host: Host) -> None:
+def check_same_host(config: FleetFile, host: NewHost) -> None:
     """A name that is in the fleet must go on meaning the machine and account that have its sessions."""
     known = config.hosts.get(host.name, {})
     differs = any(str(known.get(HOST_KEYS[key])) != str(value) for key, value in host.settings.items())
@@ -66,7 +67,7 @@ def check_same_host(config: FleetFile, host: Host) -> None:
         )
 
 
-def join(host: Host) -> Joined:
+def join(host: NewHost) -> Joined:
     with _files() as (fleet, ssh):
         config = fleet_file.parse(fleet.text, fleet.path)
         check_same_host(config, host)
@@ -79,7 +80,7 @@ def join(host: Host) -> Joined:
             # A block that is left over from a node of this name may lead elsewhere.
             moved = host.settings and host.name not in config.nodes
             others = ssh_files.without_block(ssh.text, host.name) if moved else ssh.text
-            blocks = ssh_files.with_block(others, Host(host.name, **{**plain, **host.settings}))
+            blocks = ssh_files.with_block(others, NewHost(host.name, **{**plain, **host.settings}))
         _save(fleet, fleet_edit.with_node(fleet.text, host), ssh, blocks)
         if host.name != LOCAL:
             ssh_files.sockets_directory().mkdir(mode=0o700, exist_ok=True)
@@ -93,15 +94,10 @@ def leave(name: str) -> None:
 
 @contextlib.contextmanager
 def _files() -> Iterator[tuple[_File, _File]]:
-    """Read under a lock on the directory, since replacing a file would drop a lock on it."""
     path = fleet_file.default_path()
     path.parent.mkdir(parents=True, exist_ok=True)
-    directory = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(directory, fcntl.LOCK_EX)
+    with files.locked(path.parent):
         yield _File.read(path), _File.read(ssh_files.own_path())
-    finally:
-        os.close(directory)
 
 
 def _save(fleet: _File, fleet_text: str, ssh: _File, ssh_text: str) -> None:

@@ -10,8 +10,9 @@ from pathlib import Path
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from ansible_collections.nexus.fleet.plugins.plugin_utils.files import read_text
+from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import LOCAL
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport import ssh_config
-from nx.nodes.host import Host
+from nx.nodes.host import NewHost
 
 INCLUDE_LINE = "Include ~/.ssh/nexus_config"
 MAX_BYTES = 4 << 20
@@ -27,7 +28,7 @@ def sockets_directory() -> Path:
     return Path.home() / ".ssh/sockets"
 
 
-def with_block(text: str, host: Host) -> str:
+def with_block(text: str, host: NewHost) -> str:
     if any(host.name in _hosts(line) for line in text.splitlines()):
         return text
     lines = [
@@ -59,7 +60,7 @@ def known_hosts() -> list[str]:
             names.append(fleet_file.check_node_name(name))
         except Invalid:
             continue
-    return [name for name in names if name.lower() != fleet_file.LOCAL]
+    return [name for name in names if name.lower() != LOCAL]
 
 
 def _read_all() -> tuple[set[Path], list[str]]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
-from nx import output
 from nx.engine.play import Result
 from nx.listing import node_failed
+from nx.ui import output
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,12 @@ class Status:
         if node_failed(result):
             return cls(node, "unreachable" if result.get("unreachable") else "failed", reason=result["msg"])
         tmux = result["tmux"]
-        status = "ok" if not tmux["problem"] else "unsupported" if tmux["path"] else "missing"
-        return cls(node, status, tmux["version"] or None, result["conf"], tmux["problem"] or None)
+        status, conf = "ok", result["conf"]
+        if tmux["problem"]:
+            status = "unsupported" if tmux["path"] else "missing"
+        if conf == "missing" and result.get("unnamed"):  # no bootstrap or sync reaches it, so it owes no tmux.conf
+            conf = None
+        return cls(node, status, tmux["version"] or None, conf, tmux["problem"] or None)
 
     @property
     def is_ok(self) -> bool:

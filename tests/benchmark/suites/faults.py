@@ -114,7 +114,7 @@ class Mayhem(contextlib.AbstractContextManager):
         if kind == "master":
             return [self._bench.ssh_master(self._choose.choice(self._nodes))]
         if kind in ("controller", "worker"):
-            daemons = [pid for pid, line in _ours(self._bench).items() if "nx.engine.daemon" in line]
+            daemons = [pid for pid, line in _ours(self._bench).items() if "nx.controller" in line]
             workers = {child for pid in daemons for child in children(pid)}
             return [pid for pid in daemons if (pid in workers) == (kind == "worker")]
         if kind == "channel's ssh":

@@ -1,4 +1,4 @@
-"""screen's sessions: the list of its sockets, and the exact lookup of a name in it."""
+"""screen's list of sockets, as sessions."""
 
 from __future__ import annotations
 
@@ -10,37 +10,6 @@ from collections import Counter
 
 from ...errors import NexusError
 from ...model import Session, timestamp
-from ..program import NOT_FOUND, REFUSED
-
-# The status of -ls says nothing. A socket is PID.NAME, and -S takes any prefix of either, so the shell matches.
-# A session is also found by its whole socket name, which tells two of one name apart.
-FUNCTIONS = f"""unset STY WINDOW
-nx_screen() {{ "$nx_program" -S "$nx_session" "$@"; }}
-nx_sockets() {{
-  nx_answer=$(LC_ALL=C TZ=UTC0 "$nx_program" -ls 2>&1)
-  case $nx_answer in *'No Sockets found'* | *Socket*' in '*) ;; *) printf '%s\\n' "$nx_answer"; return 1 ;; esac
-}}
-nx_find() {{
-  nx_sockets || return
-  nx_session=; nx_twins=; nx_whole=; nx_tab=$(printf '\\t'); set -f; IFS='
-'
-  for nx_row in $nx_answer; do
-    case $nx_row in *'(Dead ???)' | *'(Remote or dead)') continue ;; "$nx_tab"*) ;; *) continue ;; esac
-    nx_row=${{nx_row#?}}; nx_row=${{nx_row%%"$nx_tab"*}}
-    [ "$nx_row" != "$1" ] || nx_whole=$nx_row
-    [ "${{nx_row#*.}}" != "$1" ] || {{
-      nx_twins=${{nx_session:+${{nx_twins:-$nx_session}}, $nx_row}}; nx_session=$nx_row
-    }}
-  done
-  set +f; unset IFS
-  if [ -n "$nx_twins" ]; then
-    printf 'screen has several of that name. Name one of %s\\n' "$nx_twins"; return {REFUSED}
-  fi
-  nx_session=${{nx_session:-$nx_whole}}
-  [ -n "$nx_session" ] || return {NOT_FOUND}
-}}"""
-
-LIST = """nx_sockets && printf '%s\\n' "$nx_answer" """
 
 _ROW = re.compile(r"\t(?P<socket>\d+\.(?P<name>[^\t]*))(?:\t\((?P<created>\d[^)]*)\))?\t\((?P<state>[^)]*)\)\r?")
 

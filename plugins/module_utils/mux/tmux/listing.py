@@ -9,8 +9,8 @@ from ...jobs.record import Record
 from ...jobs.state import Pane, ServerState
 from ...model import EXITED, LOST, RUNNING, Launch, Session, timestamp, worst_exit_code
 from ...shell import Plan
+from .panes.state import read_state
 from .server import Server
-from .state import read_state
 
 
 def list_sessions(server: Server, history: bool = False) -> Plan[list[Session]]:

@@ -1,81 +1,135 @@
-"""tmux behind the multiplexer interface."""
+"""tmux behind the multiplexer interface. The rest of Nexus reaches this folder only through this class."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...jobs.source import Look, Scrollback, Source
+from ...errors import NexusError
+from ...follow.source import Look, Scrollback, Source
 from ...jobs.state import Pane, ServerState
-from ...model import DEFAULT_GRACE, Capture, Created, Launch, Match, PaneView, Session, Start
+from ...jobs.stop import Stop
+from ...model import Capture, Created, Launch, Match, PaneView, Search, Session, Start
 from ...node import Node
-from ...shell import Plan
-from ..base import Listings, Multiplexer, Results
-from . import attachment, creation, keyboard, listing, observing, removal, restarting, screen, searching, sockets, state
-from .server import Server, find, ignore
+from ...shell import Plan, call, ignore
+from ...workspace.diff import Change
+from ...workspace.live import Built, LiveState, ServerSnapshot
+from ..base import BySession, Listings, Multiplexer
+from . import attach, capture, grep, kill, listing, new, observe, quoting, restart, send, sockets
+from .panes import agent_hook, state
+from .server import Server, name_arguments
+from .setup import health
+from .setup.conf_file import ConfFile
+from .wall import Wall
+from .workspace import apply, layouts, live_state, prune, snapshot
 
 
 class Tmux(Multiplexer):
     def __init__(self, server: Server) -> None:
-        self.server = server
+        self._server = server
         self.name = server.mux
 
     def list_sessions(self, history: bool = False) -> Plan[list[Session]]:
-        return listing.list_sessions(self.server, history)
+        return listing.list_sessions(self._server, history)
 
     def list_siblings(self, listed: Collection[str]) -> Plan[Listings] | None:
-        return None if self.server.users_own else sockets.list_others(self.server, listed)
+        return None if self._server.users_own else sockets.list_others(self._server, listed)
 
     def find(self, name: str) -> Plan[None]:
-        return self.server.plan(find(name), ignore)
+        return self._server.plan(call("nx_find_session", *name_arguments(name)), ignore)
 
     def create(
         self, node: Node, names: Sequence[str], launch: Launch, start: Start, check: bool
-    ) -> Results[Created | None]:
-        return creation.create(node, self.server, names, launch, start, check)
+    ) -> BySession[Created | None]:
+        return new.create(node, self._server, names, launch, start, check)
 
     def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
-        return screen.capture(self.server, name, rows, color)
+        return capture.capture(self._server, name, rows, color)
 
     def screen(self, name: str, color: bool) -> Plan[list[str]]:
-        return screen.visible(self.server, name, color)
+        return capture.visible(self._server, name, color)
 
     def send_text(self, name: str, text: str, enter: bool) -> Plan[None]:
-        return keyboard.send_text(self.server, name, text, enter)
+        return send.send(self._server, name, text, ["Enter"] if enter else [])
 
     def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]:
-        return keyboard.send_keys(self.server, name, keys)
-
-    def kill(self, node: Node, names: Sequence[str], grace: float | None, check: bool) -> Results[None]:
-        return removal.kill(node, self.server, names, DEFAULT_GRACE if grace is None else grace, check)
-
-    def attach(self, name: str, read_only: bool) -> str:
-        return attachment.attach(self.server, name, read_only)
-
-    def switch_to(self, name: str, otherwise: str) -> str:
-        return attachment.switch_client(self.server, name, otherwise)
-
-    def restart(self, node: Node, names: Sequence[str], force: bool, grace: float, check: bool) -> Results[None]:
-        return restarting.restart(node, self.server, names, force, grace, check)
-
-    def source(self, what: str) -> Source:
-        return _Source(self.server)
-
-    def search(self, pattern: str, ignore_case: bool) -> Plan[list[Match]]:
-        return searching.search(self.server, pattern, ignore_case)
-
-    def observe(self) -> Plan[list[PaneView]]:
-        return observing.observe(self.server)
+        return send.send(self._server, name, "", keys)
 
     def paste(self, name: str, text: str) -> Plan[None]:
-        return keyboard.send_text(self.server, name, text, enter=False, as_paste=True)
+        return send.send(self._server, name, text, [], as_paste=True)
 
-    def reap(self, node: Node, sessions: Sequence[Session]) -> Results[bool]:
-        return removal.reap(node, self.server, sessions)
+    def kill(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
+        return kill.kill(node, self._server, names, stop, check)
+
+    def reap(self, node: Node, sessions: Sequence[Session]) -> BySession[bool]:
+        return kill.reap(node, self._server, sessions)
+
+    def reap_if_succeeded(self, name: str, seen: ServerState) -> Plan[None]:
+        return kill.reap_if_succeeded(self._server, name, seen)
+
+    def restart(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
+        return restart.restart(node, self._server, names, stop, check)
+
+    def attach(self, name: str, read_only: bool) -> str:
+        return attach.attach(self._server, name, read_only)
+
+    def switch_to(self, name: str, otherwise: str) -> str:
+        return attach.switch_client(self._server, name, otherwise)
+
+    def source(self, what: str) -> Source:
+        return _TmuxSource(self._server)
+
+    def search(self, search: Search) -> Plan[list[Match]]:
+        return grep.grep(self._server, search)
+
+    def observe(self, name: str = "") -> Plan[list[PaneView]]:
+        return observe.observe(self._server, name)
+
+
+class NexusServer(Tmux):
+    """With what Nexus does only on a server of its own."""
+
+    check_name = staticmethod(quoting.check_name)
+    usable_name = staticmethod(quoting.usable_name)
+    conf_word = staticmethod(quoting.word)
+    is_layout = staticmethod(layouts.is_layout)
+    hook_command = staticmethod(agent_hook.hook_command)
+    new_window = staticmethod(attach.new_window)
+    wall = Wall
+
+    @property
+    def conf_file(self) -> ConfFile:
+        return ConfFile(self._server)
+
+    def program(self) -> Plan[health.TmuxProgram]:
+        return health.program(self._server)
+
+    def running_server(self) -> Plan[health.RunningServer]:
+        return health.running_server(self._server)
+
+    def live_state(self) -> Plan[LiveState]:
+        return live_state.live_state(self._server)
+
+    def apply(
+        self,
+        changes: Sequence[Change],
+        seen: ServerState,
+        recorded: Collection[str],
+        size: tuple[int, int],
+        check: bool,
+    ) -> Plan[Built]:
+        """`recorded` are the jobs that have run on this node before."""
+        return apply.apply(self._server, changes, seen, recorded, size, check)
+
+    def prune(self, node: Node, seen_on: str, changes: Sequence[Change]) -> dict[str, NexusError]:
+        return prune.prune(node, self._server, seen_on, changes)
+
+    def snapshot(self, scrollback: bool) -> Plan[ServerSnapshot]:
+        return snapshot.snapshot(self._server, scrollback)
 
 
 @dataclass(frozen=True)
-class _Source:
+class _TmuxSource:
     server: Server
 
     def state(self, jobs: Collection[str] = (), history: bool = False) -> Plan[ServerState]:
@@ -87,7 +141,7 @@ class _Source:
         return state.look(self.server, files, seen, pause, count, quiet)
 
     def scrollback(self, server: str, pane: str, rows: int | None, color: bool) -> Plan[Scrollback]:
-        return screen.scrollback(self.server, server, pane, rows, color)
+        return capture.scrollback(self.server, server, pane, rows, color)
 
     def echoes(self, pane: Pane) -> Plan[int | None]:
-        return screen.echoes(self.server, pane)
+        return capture.echoes(self.server, pane)

@@ -1,29 +1,26 @@
-"""The one door to the tmux binary: a server, the exact lookup of a name on it, and its errors."""
+"""One tmux server: plans for it, the exact lookup of a name on it, and its errors."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from ...errors import NexusError, NotFound, NotInstalled
 from ...jobs.state import split_pane_address
-from ...login import locate
 from ...node import Settings
-from ...shell import Plan, Reply, call, quote
-from .text import as_printed_by_3_4
+from ...shell import Plan, Reply, ShellWord, call, quote_path
+from .quoting import as_printed_by_3_4
 
 T = TypeVar("T")
 
-NOT_FOUND = 3
+SERVER = "#{pid}-#{start_time}"  # differs for a later server on the same socket
+_NOT_FOUND = 3
 _NO_SERVER = re.compile(r"^(no server running on |error connecting to .*\(No such file or directory\)$)", re.MULTILINE)
 _GONE = re.compile(r"^(can't find (session|window|pane)|no current target|no such (session|window|pane))", re.MULTILINE)
-
-# Debian's tmux often misses a pane's SIGCHLD, and with it the exit status. Any other child's end makes it look again.
-COLLECT_STATUSES = (
-    "if-shell -F '#{S:#{W:#{P:#{?pane_dead,#{?#{==:#{pane_dead_status}#{pane_dead_signal},},x,},}}}}' 'run-shell true'"
-)
+# Such a name can be neither an id, nor a pattern, nor a client, so `=NAME:` means that session alone.
+_PLAIN = re.compile(r"(?!client-|tty|pts|console)(\w[\w-]*)(?::(\d+\.\d+))?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -39,30 +36,30 @@ class Server:
         return cls(settings, "tmux", settings.socket)
 
     @property
-    def binary(self) -> str:
-        return self.settings.tmux
-
-    @property
-    def remote(self) -> bool:
-        return self.settings.remote
+    def program(self) -> str:
+        given = self.settings.tmux or "tmux"
+        return quote_path(given) if given.startswith("~/") else given
 
     @property
     def setup(self) -> str:
-        which = f"nx_socket={quote(self.socket)}; nx_users_own={'yes' if self.users_own else ''}; nx_sessions="
-        return f"{locate('nx_tmux', self.binary or 'tmux')}\n{which}"
+        return call("nx_use_server", self.program, self.socket)
 
     def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0) -> Plan[T]:
         """A plan whose parser sees only the output of a script that succeeded."""
         return Plan(script, lambda reply: parse(self.checked(reply)), self.setup, changes, seconds)
 
+    def source(self, lines: Sequence[str]) -> str:
+        """The call that runs lines of tmux.conf, and starts the server if need be."""
+        return call("nx_source", self.users_own, "\n".join(lines))
+
     def checked(self, reply: Reply) -> str:
-        said = reply.text.strip()
         if reply.status == 0:
             return reply.text
+        said = reply.text.strip()
         if reply.status in (126, 127):
-            where = f"at {self.binary}" if self.binary else "on the node's PATH"
+            where = f"at {self.settings.tmux}" if self.settings.tmux else "on the node's PATH"
             raise NotInstalled(f"tmux is missing: it is not {where}. Install it with `nx nodes add`, or set nexus_tmux")
-        if reply.status == NOT_FOUND or _NO_SERVER.search(said) or _GONE.search(said):
+        if reply.status == _NOT_FOUND or _NO_SERVER.search(said) or _GONE.search(said):
             raise NotFound("Session not found")
         if re.search("version mismatch|server exited unexpectedly|server version is too old", said):
             raise NexusError(
@@ -72,11 +69,23 @@ class Server:
         raise NexusError(f"tmux failed: {said or f'status {reply.status}'}")
 
 
-def find(name: str) -> str:
-    """Shell that sets $nx_session and $nx_pane to the ids of NAME or NAME:WINDOW.PANE, or fails."""
+def name_arguments(name: str) -> tuple[str, str, str]:
+    """NAME or NAME:WINDOW.PANE, as `nx_find_session` takes it."""
     session, _, _ = split_pane_address(name)
-    return call("nx_find_session", session, as_printed_by_3_4(session), name.partition(":")[2])
+    return session, as_printed_by_3_4(session), name.partition(":")[2]
 
 
-def ignore(_output: str) -> None:
-    """The parser of a script that has nothing to say."""
+def plain_target(name: str) -> str | None:
+    """Where tmux can find the pane by itself, which saves a call. `has-session` must guard what it is used in."""
+    found = _PLAIN.fullmatch(name)
+    if not found:
+        return None
+    return f"={found[1]}:={found[2]}" if found[2] else f"={found[1]}:"
+
+
+def on_pane(name: str, function: str, *arguments: object) -> str:
+    """The call of a shell function whose first argument is the named pane."""
+    if target := plain_target(name):
+        return call(function, target, *arguments)
+    pane = ShellWord('"$nx_pane"')
+    return f"{call('nx_find_session', *name_arguments(name))} && {call(function, pane, *arguments)}"

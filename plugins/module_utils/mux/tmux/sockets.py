@@ -8,14 +8,13 @@ from dataclasses import replace
 from urllib.parse import quote as escape
 from urllib.parse import unquote
 
-from ... import budget
+from ... import timeout
 from ...errors import Invalid, NexusError
-from ...shell import Plan, Reply, quote, token
+from ...shell import Plan, Reply, call, function, token
 from ..base import Listings
 from .listing import list_sessions
 from .server import Server
-
-DASH_SOCKET = "nx_dash"  # its sessions are only views of others
+from .wall import DASH_SOCKET
 
 
 def users_server(nexus: Server, spelled: str) -> Server:
@@ -29,27 +28,12 @@ def users_server(nexus: Server, spelled: str) -> Server:
 
 
 def list_others(nexus: Server, listed: Collection[str]) -> Plan[Listings]:
-    """The sessions on every socket that is not `listed` already. All are asked at once, each within its budget."""
+    """The sessions on every socket that is not `listed` already. All are asked at once, each within its time limit."""
     listing, mark = list_sessions(nexus), token()
     named = [unquote(name.partition("@")[2]) for name in listed if name.startswith(f"{nexus.mux}@")]
     known = [nexus.socket, DASH_SOCKET, *named]
-    script = f"""{nexus.setup}
-nx_list() {{
-  case $("$nx_tmux" -V 2>/dev/null) in 'tmux '*) ;; *) return 127 ;; esac
-  {listing.script}
-}}
-nx_count=0
-for nx_path in "${{TMUX_TMPDIR:-/tmp}}/tmux-$(id -u)"/*; do
-  nx_socket=${{nx_path##*/}}
-  case $nx_socket in {" | ".join(map(quote, known))}) continue ;; esac
-  [ -S "$nx_path" ] || continue
-  {{
-    printf '%s\\n' "$nx_socket/"; nx_within {budget.SECONDS} nx_list; printf '\\n%s{mark}' $?
-  }} >"$nx_scratch/socket$nx_count" &
-  nx_count=$((nx_count + 1))
-done
-wait
-[ "$nx_count" = 0 ] || cat "$nx_scratch"/socket*"""
+    asking = function("nx_list_server", f"nx_is_tmux && {listing.script}")
+    script = f"{asking}\n{call('nx_for_other_servers', nexus.program, timeout.SECONDS, mark, 'nx_list_server', *known)}"
 
     def parse(reply: Reply) -> Listings:
         found: Listings = {}
@@ -58,11 +42,11 @@ wait
             text, _, status = answer.rpartition("\n")
             mux = f"{nexus.mux}@{escape(socket, safe='@+=')}"
             try:
-                if int(status) == budget.OUT_OF_TIME:
-                    raise budget.out_of_time(mux, budget.SECONDS)
+                if int(status) == timeout.OUT_OF_TIME:
+                    raise timeout.out_of_time(mux, timeout.SECONDS)
                 found[mux] = [replace(session, mux=mux) for session in listing.parse(Reply(int(status), text.encode()))]
             except NexusError as error:
                 found[mux] = error
         return found
 
-    return budget.budgeted(Plan(script, parse, seconds=2 * budget.SECONDS), "the search for tmux sockets")
+    return timeout.with_timeout(Plan(script, parse, seconds=2 * timeout.SECONDS), "the search for tmux sockets")

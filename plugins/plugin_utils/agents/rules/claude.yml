@@ -10,7 +10,6 @@ agents:
     launch:
       command: [claude]
       with_hooks: [--settings, "{settings}"]
-      with_id: [--session-id, "{id}"]
       resume: [--resume, "{id}"]
       resume_latest: [--continue]
       with_prompt: [--, "{prompt}"]

@@ -1,0 +1,143 @@
+"""A multiplexer that is driven by short runs of one program. driver.sh is the node's side."""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from .. import launcher
+from ..errors import Invalid, NexusError, NoSuchDirectory, NotFound, NotInstalled
+from ..jobs.stop import Stop, survival, survivors
+from ..model import DEFAULT_SIZE, Capture, Created, Launch, Session, Start
+from ..node import Node, Settings
+from ..shell import Plan, Reply, ShellWord, call, check_text, ignore, quote_path
+from ..shell_library import with_functions
+from ..timeout import with_timeout
+from .base import BySession, Multiplexer
+
+T = TypeVar("T")
+
+SESSION = ShellWord('"$nx_session"')  # as the multiplexer's `find` sets it
+_NOT_FOUND, _NO_DIRECTORY, _TAKEN, _REFUSED, _MISSING = 3, 4, 5, 8, 127
+START_SECONDS = 15
+
+
+class DrivenMultiplexer(Multiplexer):
+    """Its .sh file has the functions nx_NAME_VERB, for use, list, find, capture, print_server, remove and attach."""
+
+    longest_name = 60  # bytes: it is part of a socket's name
+
+    def __init__(self, settings: Settings) -> None:
+        self._remote = settings.remote
+
+    @abstractmethod
+    def parse_list(self, output: str) -> list[Session]: ...
+
+    @abstractmethod
+    def start_command(self, name: str, script: str) -> str:
+        """The call that runs a `sh` script in a new session."""
+
+    def list_sessions(self, history: bool = False) -> Plan[list[Session]]:
+        return self.plan(self._function("list"), self.parse_list)
+
+    def find(self, name: str) -> Plan[None]:
+        return self.on_session(name, ":", ignore)
+
+    def create(
+        self, node: Node, names: Sequence[str], launch: Launch, start: Start, check: bool
+    ) -> BySession[Created | None]:
+        for wanted, what in (
+            (launch.log, "keep a log of a session"),
+            (start.stdin != "terminal" or start.has_client, "follow a session's output"),
+            (start.size != DEFAULT_SIZE, "give a session a size"),
+            (launch.resume, "keep track of a coding agent"),
+        ):
+            if wanted:
+                raise self.cannot(what)
+        return node.each([self._check_name(name) for name in names], lambda name: self._create(name, launch, check))
+
+    def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
+        if color:
+            raise self.cannot("give a session's colours")
+        script = call(self._function("capture"), SESSION, rows)
+        return self.on_session(name, script, _captured, seconds=10 if rows else 30)
+
+    def kill(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
+        def parse(said: str) -> None:
+            if error := survival(survivors(said).get("session", [])):
+                raise error
+
+        if check:
+            return node.each(names, self.find)
+        script = call("nx_kill_session", stop.argument, SESSION, *map(self._function, ("print_server", "remove")))
+        return node.each(names, lambda name: self.on_session(name, script, parse, True, stop.seconds()))
+
+    def attach(self, name: str, read_only: bool) -> str:
+        if read_only:
+            raise self.cannot("attach read-only")
+        return with_functions(f"{self._use} </dev/null && {call(self._function('attach'), name)}")
+
+    def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0) -> Plan[T]:
+        """It has a time limit, and its parser sees only the output of a script that succeeded."""
+        return self._limited(script, lambda reply: parse(self._checked(reply)), changes, seconds)
+
+    def on_session(
+        self, name: str, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0
+    ) -> Plan[T]:
+        """The script may name SESSION."""
+        return self.plan(f"{call(self._function('find'), name)} && {script}", parse, changes, seconds)
+
+    @property
+    def _use(self) -> str:
+        return call(self._function("use"), self._remote)
+
+    def _function(self, verb: str) -> str:
+        return f"nx_{self.name}_{verb}"
+
+    def _limited(self, script: str, parse: Callable[[Reply], T], changes: bool, seconds: float) -> Plan[T]:
+        return with_timeout(Plan(f"{self._use} && {script}", parse, changes=changes, seconds=seconds), self.name)
+
+    def _create(self, name: str, launch: Launch, check: bool) -> Plan[Created | None]:
+        script = call("nx_prepare_session", self._function("find"), name, quote_path(launch.directory))
+        starting = self.start_command(name, launcher.script(launch, self._remote, ["nx_announce_start"]))
+        if not check:
+            script += f" && {call('nx_start_session', launcher.exports(launch), ShellWord(starting))}"
+
+        def parse(reply: Reply) -> Created | None:
+            if reply.status == _TAKEN:
+                return None
+            if reply.status == _NO_DIRECTORY:
+                raise NoSuchDirectory(f"The directory {launch.directory} does not exist")
+            self._checked(reply)
+            return Created()
+
+        return self._limited(script, parse, not check, START_SECONDS)
+
+    def _check_name(self, name: str) -> str:
+        if not check_text(name, "The name").strip():
+            raise Invalid("A session needs a name.")
+        if len(name.encode()) > self.longest_name:
+            raise Invalid(f"A {self.name} session's name holds at most {self.longest_name} bytes.")
+        usable = re.sub(r"[/:\x00-\x1f\x7f-\x9f]|^[-. ]| $", "_", name)
+        if usable != name:
+            culprit = next(char for char, kept in zip(name, usable) if char != kept)
+            raise Invalid(f"{self.name} cannot take the {culprit!r} in the name '{name}'. Try '{usable}'.")
+        return name
+
+    def _checked(self, reply: Reply) -> str:
+        if reply.status == 0:
+            return reply.text
+        if reply.status == _MISSING:
+            raise NotInstalled(f"{self.name} is missing: it is not on the node's PATH")
+        if reply.status == _NOT_FOUND:
+            raise NotFound("Session not found")
+        if reply.status == _REFUSED:
+            raise NexusError(reply.text.strip())
+        raise NexusError(f"{self.name} failed: {' '.join(reply.text.split()) or f'status {reply.status}'}")
+
+
+def _captured(dump: str) -> Capture:
+    text = "\n".join(line.rstrip(" \r") for line in dump.split("\n")).strip("\n")
+    return Capture(text.split("\n") if text else [])

@@ -1,0 +1,78 @@
+"""Starting sessions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from ...errors import NexusError, NoSuchDirectory
+from ...jobs.state import ServerState
+from ...model import Created, Launch, Start
+from ...node import Node
+from ...shell import Plan, Reply, call, quote_path
+from .panes.spawn import Spawner, new_session, resized, session_defaults, set_variables, spawning
+from .panes.state import read_state
+from .quoting import check_name, word
+from .server import Server
+
+_NO_DIRECTORY, _NO_RECORD, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
+
+
+def create(
+    node: Node, server: Server, names: Sequence[str], launch: Launch, start: Start, check: bool
+) -> dict[str, Created | NexusError | None]:
+    for name in names:
+        check_name(name)
+    state = node.run(read_state(server))
+    outlived = NexusError("A job of that name has outlived its tmux server, and still runs. `kill` ends it")
+    refused = {name: outlived for name in names if name not in state.sessions and _runs_on(state, name)}
+    free = [name for name in names if name not in state.sessions and name not in refused]
+    made = node.each(free, lambda name: _create(server, state, name, launch, start, check))
+    return {**dict.fromkeys(names), **refused, **made}
+
+
+def _runs_on(state: ServerState, name: str) -> bool:
+    return any("command" in record.alive for record in state.orphans.get(name, ()))
+
+
+def replaced_jobs(state: ServerState, name: str, kept: Collection[str] = ()) -> list[str]:
+    """Those that had this name and went down with their server. A new session moves them to the history."""
+    return [each.id for each in state.orphans.get(name, ()) if each.id not in kept and "command" not in each.alive]
+
+
+def _create(
+    server: Server, state: ServerState, name: str, launch: Launch, start: Start, check: bool
+) -> Plan[Created | None]:
+    session, spawner = word(f"={name}:"), Spawner(server, state.directory, name)
+    commands = [
+        *spawner.pane(new_session(name, start.size), session, launch, start=start),
+        *resized(session, start.size),
+        *session_defaults(session),
+        *set_variables(session, launch.environment),
+    ]
+    log = quote_path(launch.log) if launch.log and not check else ""
+    lines = [f"{call('nx_check_launch', quote_path(launch.directory), log)} || return"]
+    if not check:
+        # Without a record a job runs all the same, unless its input has to pass through there.
+        lines += [f"{line} || return {_NO_RECORD}" if start.stdin == "client" else line for line in spawner.openings]
+        lines.append(f"{server.source(spawning([' ; '.join(commands)]))} || {{ {spawner.discarding}; return 1; }}")
+        if replaced := replaced_jobs(state, name):
+            lines.append(f"{call('nx_retire', state.directory, 'replaced', *replaced)} 2>/dev/null || :")
+
+    def parse(reply: Reply) -> Created | None:
+        complaint = spawner.complaint(reply.text)
+        if reply.status and "duplicate session" in reply.text:
+            return None
+        if reply.status == _NO_DIRECTORY:
+            raise NoSuchDirectory(f"The directory {launch.directory} does not exist")
+        if reply.status == _NO_ENTRY:
+            raise NexusError(f"{launch.directory} is not a directory that can be entered")
+        if reply.status == _NO_LOG:
+            raise NexusError(f"The log {launch.log} cannot be written: {reply.text.strip().rpartition(': ')[2]}")
+        if reply.status == _NO_RECORD:
+            raise NexusError(f"Its stdin cannot be passed on, since nx {complaint}. Add -n, or set records_dir")
+        server.checked(reply)
+        if complaint:
+            return Created(warning=f"it runs without a record, since nx {complaint}")
+        return Created(f"{state.directory}/{spawner.new_jobs[0]}" if spawner.new_jobs and not check else "")
+
+    return Plan("\n".join(lines), parse, server.setup, changes=not check, fresh_login=not state.server)

@@ -1,0 +1,69 @@
+"""What every pane shows and runs, for the agents' states and the dashboard."""
+
+from __future__ import annotations
+
+from ...errors import NotFound
+from ...jobs.record import JOB_ID
+from ...model import PaneView
+from ...processes import Trees
+from ...shell import Plan, Reply, call
+from .capture import output_lines
+from .formats import Row, variables
+from .panes.agent_hook import read_mark
+from .panes.every_pane import EveryPane
+from .panes.options import STATUS_FIELDS, exit_code
+from .server import Server, plain_target
+
+HISTORY_ROWS = 25
+_FIELDS = {
+    **variables("session_id", "session_created", "session_name", "window_index", "window_name", "window_activity"),
+    **variables("pane_id", "pane_index", "pane_pid", "@nx_mark", "@nx_job", "@nx_stopping"),
+    **STATUS_FIELDS,
+    "active": "#{window_active}#{pane_active}",
+}
+
+
+def observe(server: Server, name: str) -> Plan[list[PaneView]]:
+    panes, flags = EveryPane(_FIELDS), f"-e -S -{HISTORY_ROWS}"
+    if target := plain_target(name):
+        script = call("nx_observe_pane", target, *panes.arguments, flags, ":" not in name)
+    else:
+        script = panes.call("nx_observe", flags)
+
+    def parse(reply: Reply) -> list[PaneView]:
+        try:
+            found = panes.parse(server.checked(reply))
+        except NotFound:
+            return []
+        processes, now = Trees(found.trees), int(found.screens["%now"])  # by the node's clock, as the marks are
+        return [
+            _view(server.mux, row, found.screens[row["pane_id"]], processes, now)
+            for row in found.rows
+            if row["pane_id"] in found.screens
+        ]
+
+    return Plan(script, parse, server.setup, seconds=5)
+
+
+def _view(mux: str, row: Row, screen: str, processes: Trees, now: int) -> PaneView:
+    dead = row["pane_dead"] == "1"
+    mark = read_mark(row["@nx_mark"])
+    return PaneView(
+        session=row["session_name"],
+        mux=mux,
+        session_key=f"{row['session_id']}@{row['session_created']}",
+        window=int(row["window_index"]),
+        window_name=row["window_name"],
+        index=int(row["pane_index"]),
+        active=row["active"] == "11",
+        dead=dead,
+        exit_code=exit_code(row) if dead else None,
+        commands=() if dead else tuple(process.line for process in processes.under(int(row["pane_pid"]))),
+        lines=output_lines(screen, dead),
+        last_output=int(row["window_activity"]),
+        silent_for=now - int(row["window_activity"]),
+        mark=mark.event if mark else "",
+        mark_age=now - mark.time if mark else 0,
+        job=row["@nx_job"] if JOB_ID.fullmatch(row["@nx_job"]) else "",
+        stopping=bool(row["@nx_stopping"]),
+    )

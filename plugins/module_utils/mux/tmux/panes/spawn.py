@@ -1,0 +1,149 @@
+"""The commands that start any pane, and give a job its record."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from .... import launcher
+from ....jobs.pipes import LEASE_SECONDS
+from ....jobs.record import launch_line, new_id
+from ....model import HISTORY_LINES, RESTART_NOTICE, Launch, Start
+from ....shell import ShellWord, call, token
+from ..quoting import literal, word
+from ..server import Server
+from .options import launch_options
+from .supervisor import recorder, supervised
+
+PRINT_RESTART_NOTICE = call("printf", "%s\\n", RESTART_NOTICE)
+# Around lines that make panes. A pane takes its history limit from the server, which gets its own back.
+BEFORE_SPAWNING = (
+    'set-option -gF @nx_own_history "#{history-limit}"',
+    f'set-option -gF history-limit "#{{?@nx_history,#{{@nx_history}},{HISTORY_LINES}}}"',
+)
+AFTER_SPAWNING = (
+    'set-option -gF history-limit "#{@nx_own_history}"',
+    f"set-option -gu @nx_own_history ; set-environment -gu {launcher.CARRIER}",
+)
+
+
+@dataclass
+class Spawner:
+    """For the panes of one session."""
+
+    server: Server
+    directory: str  # of the server's records
+    name: str
+    openings: list[str] = field(default_factory=list)  # shell that must run before the commands
+    new_jobs: list[str] = field(default_factory=list)
+    _mark: str = field(default_factory=token)
+
+    def pane(
+        self,
+        command: str,
+        target: str,
+        launch: Launch,
+        *,
+        job: str = "",
+        start: Start | None = None,
+        first: Sequence[str] = (),
+        remembered: Launch | None = None,
+        has_pipe: bool = False,
+        earlier_output: bool = False,
+    ) -> list[str]:
+        """Complete a command that makes a pane, such as `split-window`; `target` must name that pane afterwards.
+
+        `first` are calls that the pane makes before its command. `job` is a record to go on with, and `remembered` what
+        a restart runs, if that is not `launch`. With `earlier_output`, a new record begins with what the pane holds.
+        Keep the commands on one line: tmux then has the pipe and remain-on-exit before it can notice an instant exit.
+        """
+        settings, remembered = self.server.settings, remembered or launch
+        if remembered.command_line and not settings.record:
+            remembered = replace(remembered, no_record=True)
+        # An agent prints only redraws.
+        keeps_output = bool(remembered.command_line) and not (remembered.no_record or remembered.resume)
+        keeps_output = keeps_output and bool(job or not has_pipe)
+        is_new = bool(remembered.command_line) and not job
+        job = (job or new_id()) if remembered.command_line else ""
+        record = job and f"{self.directory}/{job}"
+        if is_new:
+            self.new_jobs.append(job)
+        if is_new and keeps_output and earlier_output:
+            self.openings.append(call("nx_seed_record", record, ShellWord(target)))
+        if job:
+            self._open(record, remembered, keeps_output, start)
+        if start:  # tmux resizes the terminal a moment after it has started the command
+            first = [call("nx_set_size", *start.size), *first]
+        script = launcher.script(launch, settings.remote, first)
+        argv = ["/bin/sh", "-c", script]
+        if launch.command_line or launch.log or launch.auto_reap:
+            argv = supervised(script, launch, start or Start(), record, keeps_output, settings)
+        commands = self.unrecorded(command, target, argv, launch, {**launch_options(remembered), "@nx_job": job})
+        if (job or launch.log) and not has_pipe:
+            commands.append(f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings))}")
+        return commands
+
+    def unrecorded(
+        self, command: str, target: str, argv: Sequence[str], launch: Launch, options: dict[str, str]
+    ) -> list[str]:
+        return [
+            f"set-environment -g {launcher.CARRIER} {word(launcher.exports(launch))}",
+            f"{command} -c {_start_directory(launch.directory)} {' '.join(map(word, argv))}",
+            f"set-option -w -t {target} remain-on-exit on",
+            *(f"set-option -p -t {target} {key} {word(value)}" for key, value in options.items()),
+        ]
+
+    @property
+    def discarding(self) -> str:
+        """The call for when the commands have failed."""
+        return call("nx_discard", self.directory, *self.new_jobs)
+
+    def complaint(self, said: str) -> str:
+        """Why a record could not be made, from what the openings have printed."""
+        found = re.search(rf"^{self._mark} (.*)$", said, re.MULTILINE)
+        return f"cannot write in {self.directory}: {found[1].rpartition(': ')[2]}" if found else ""
+
+    def _open(self, record: str, launch: Launch, keeps_output: bool, start: Start | None) -> None:
+        environment = json.dumps(launch.environment) if launch.environment else ""
+        line = launch_line(launch, start.size if start else None)
+        opening = call(
+            "nx_or_complain", self._mark, "nx_open_record", record, self.name, line, environment, keeps_output
+        )
+        if start and start.has_client:
+            opening += " && " + call("nx_or_complain", self._mark, "nx_open_pipes", record, LEASE_SECONDS, start.spool)
+        self.openings.append(opening)
+
+
+def resized(target: str, size: tuple[int, int]) -> list[str]:
+    """tmux gives a new window the size of whichever client was last used. An attaching one still resizes it."""
+    return [f"resize-window -t {target} -x {size[0]} -y {size[1]}", f"set-option -wu -t {target} window-size"]
+
+
+def new_session(name: str, size: tuple[int, int]) -> str:
+    return f"new-session -d -s {word(literal(name))} -x {size[0]} -y {size[1]}"
+
+
+def session_defaults(session: str) -> list[str]:
+    """What a new session needs on a server that somebody else configured. Use it within `spawning`."""
+    return [
+        f"set-option -t {session} destroy-unattached off",
+        f'set-option -F -t {session} history-limit "#{{history-limit}}"',
+    ]
+
+
+def spawning(lines: Sequence[str]) -> list[str]:
+    return [*BEFORE_SPAWNING, *lines, *AFTER_SPAWNING]
+
+
+def _start_directory(path: str) -> str:
+    """Where later windows open. The launcher enters the directory by itself."""
+    if path.startswith("/"):
+        return word(literal(path))
+    return word("#{HOME}/" + literal(re.sub("^~(/|$)", "", path)))
+
+
+def set_variables(session: str, environment: Mapping[str, str]) -> list[str]:
+    """For the panes that are opened later."""
+    return [f"set-environment -t {session} -- {word(name)} {word(value)}" for name, value in environment.items()]

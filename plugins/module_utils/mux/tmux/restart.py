@@ -1,0 +1,135 @@
+"""Running a session's commands again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...errors import NexusError, NoSuchDirectory
+from ...jobs.record import Record
+from ...jobs.state import Pane, Selection, ServerState
+from ...jobs.stop import Stop
+from ...model import DEFAULT_SIZE, Start
+from ...node import Node
+from ...shell import Plan, Reply, call, quote_path, token
+from ...workspace.spec import PaneSpec
+from .panes.spawn import PRINT_RESTART_NOTICE, Spawner, new_session, resized, session_defaults, set_variables, spawning
+from .panes.state import read_state
+from .panes.stop import PRINT_SURVIVORS, failures, stopping, uninterrupted, would_vanish
+from .quoting import unescaped, word
+from .server import Server
+from .workspace.metadata import PANE, note, noted
+from .workspace.typing import Typist, pending, typable
+
+Failures = dict[str, "NexusError | None"]
+_NO_DIRECTORY = 4
+
+
+def restart(node: Node, server: Server, names: Sequence[str], stop: Stop, check: bool) -> Failures:
+    state = node.run(read_state(server, for_changes=True))
+    found, errors = state.select_each(names)
+    results: Failures = {name: errors.get(name) for name in names}
+    running = [name for name, each in found.items() if _runs(each)]
+    if not stop.force:
+        results.update(dict.fromkeys(running, NexusError("It is still running. To stop it first, add --force")))
+
+    def ready(among: Sequence[str]) -> list[str]:
+        return [name for name in among if not results[name]]
+
+    # Nothing is stopped that could not start again.
+    results.update(node.each(ready(names if check else running), lambda name: _look_at_directories(found[name])))
+    if check:
+        return results
+    if stoppable := ready(running):
+        results.update(node.run(_stop(server, state, {name: found[name] for name in stoppable}, stop)))
+    started: set[str] = set()
+    results.update(node.each(ready(names), lambda name: _start(server, state, name, found[name], stop.force, started)))
+    return results
+
+
+def _runs(selection: Selection) -> bool:
+    return any(not pane.dead for pane in selection.panes) or any("command" in each.alive for each in selection.records)
+
+
+def _look_at_directories(selection: Selection) -> Plan[None]:
+    def parse(reply: Reply) -> None:
+        if reply.status == _NO_DIRECTORY:
+            raise NoSuchDirectory(f"The directory {reply.text.strip()} is gone")
+
+    subjects: list[Pane | Record] = [*selection.panes, *selection.records]
+    paths = [quote_path(each.launch.directory) for each in subjects if each.launch]
+    return Plan(f"{call('nx_check_directories', *paths)} || return {_NO_DIRECTORY}", parse)
+
+
+def _stop(server: Server, state: ServerState, selections: dict[str, Selection], stop: Stop) -> Plan[Failures]:
+    panes = [pane for each in selections.values() for pane in each.panes]
+    script = uninterrupted(stopping(state, panes, selections.values(), "restart", stop), PRINT_SURVIVORS)
+    return server.plan(script, lambda said: failures(said, selections), changes=True, seconds=stop.seconds(len(panes)))
+
+
+def _start(
+    server: Server, state: ServerState, name: str, selection: Selection, force: bool, started: set[str]
+) -> Plan[None]:
+    """`started` has the panes that other names have led to."""
+    session = selection.panes[0].session if selection.panes else name
+    spawner, typist = Spawner(server, state.directory, session), Typist()
+    panes = {pane.id: pane for pane in selection.panes if pane.id not in started}
+    started.update(panes)
+    lines = [line for pane in panes.values() for line in _respawn(spawner, typist, pane, force)]
+    if selection.records:
+        lines.append(" ; ".join(_recreate(spawner, selection.records)))
+    directories = _look_at_directories(selection)
+    guard = f"{call('nx_same_server', state.server)} || return" if selection.panes else ""
+    sourcing = f"{server.source(spawning(lines))} || return"
+    script = [guard, directories.script, *spawner.openings, sourcing, typist.script]
+
+    def parse(reply: Reply) -> None:
+        directories.parse(reply)
+        if " untyped\n" in server.checked(reply):
+            raise NexusError("It was restarted, but a pane did not take its commands")
+
+    return Plan(
+        "\n".join(script), parse, server.setup, changes=True, seconds=typist.seconds, fresh_login=not state.server
+    )
+
+
+def _respawn(spawner: Spawner, typist: Typist, pane: Pane, force: bool) -> list[str]:
+    row, target = pane.details, word(pane.id)
+    command = f"respawn-pane -k -t {target}" if force else f"respawn-pane -t {target}"
+    commands = [command, f"set-option -pqu -t {target} @nx_stopping"]
+    if pane.launch:
+        known = noted(PANE, row)
+        spec = typable(PaneSpec(pane.launch, known.get("commands", ())))
+        has_pipe = row["pane_pipe"] == "1" and bool(pane.job or not pane.launch.log)
+        commands = spawner.pane(
+            command,
+            target,
+            spec.launch,
+            job=pane.job,
+            first=[PRINT_RESTART_NOTICE],
+            has_pipe=has_pipe,
+            earlier_output=True,
+        )
+        commands += [f"set-option -pqu -t {target} pane-died[70]", *typist.enlist(target, spec)[1]]
+        commands.append(note(PANE, target, PaneSpec(**{**known, "typed": "", "unread": ""})))
+        if known.get("digest") and not spec.lines:  # its commands are not known here, but `apply` knows them
+            commands += pending(target, token())
+    if would_vanish(pane) and not pane.dead:
+        commands.append(f"set-option -pu -t {target} remain-on-exit")
+    if row["window_panes"] != "1":
+        return [" ; ".join(commands)]
+    # Respawning wipes the screen, so push the last run's end into the history first.
+    size = (int(row["pane_width"]), int(row["pane_height"]))
+    return [f"resize-window -t {target} -y 1", " ; ".join(commands), " ; ".join(resized(target, size))]
+
+
+def _recreate(spawner: Spawner, records: Sequence[Record]) -> list[str]:
+    """A session with a window for each job."""
+    target, start = word(f"={spawner.name}:"), Start(records[0].size or DEFAULT_SIZE)
+    commands: list[str] = []
+    for record in records:
+        command = f"new-window -t {target}" if commands else new_session(unescaped(spawner.name), start.size)
+        commands += spawner.pane(
+            command, target, record.launch, job=record.id, start=start, first=[PRINT_RESTART_NOTICE]
+        )
+        commands += resized(target, start.size)
+    return [*commands, *session_defaults(target), *set_variables(target, records[0].launch.environment)]

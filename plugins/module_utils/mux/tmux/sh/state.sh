@@ -1,0 +1,82 @@
+# shellcheck shell=sh disable=SC2154
+# Reading a server's state. None of this changes anything.
+
+# RECORDS "FILE…" all|"ID…" FORMAT: prints the home, the jobs' directory, a row for each pane, and those files of the
+# records that have no pane and of the named ones. The format must begin with the letters `nx`. Needs $nx_socket.
+nx_print_state() (
+  nx_locate_jobs "$1" "$nx_socket"
+  nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$4" || exit
+  printf '%s\n' "$HOME" "$nx_jobs" "$nx_answer" 'nx-records'
+  cd "$nx_jobs" 2>/dev/null || exit 0
+  nx_find_orphans "${nx_answer%%nx*}"
+  wanted="$nx_orphans $3"
+  [ "$3" != all ] || wanted=$(echo [0-9a-f]*[0-9a-f])
+  [ "$wanted" != ' ' ] || exit 0
+  # shellcheck disable=SC2086
+  {
+    nx_print_alive $nx_orphans
+    [ -z "$nx_socketless" ] || nx_print_socket_loss $nx_orphans
+    nx_print_files "$2" $wanted
+  }
+)
+
+# RECORDS FORMAT "GLOB…" SEEN PAUSE COUNT QUIET: looks at the panes and at those files up to COUNT times, each after the
+# pause. As soon as the checksum of that differs from SEEN, prints the checksum and what it saw.
+# With QUIET, the files cannot change unless the panes do. Needs $nx_socket.
+nx_look() (
+  nx_locate_jobs "$1" "$nx_socket"
+  globs=$3 count=$6 before=- panes=-
+  cd "$nx_jobs" 2>/dev/null || globs=
+  unset BLOCK_SIZE LS_BLOCK_SIZE QUOTING_STYLE CLICOLOR_FORCE
+  while [ $((count -= 1)) -ge 0 ]; do
+    [ "$5" = 0 ] || sleep "$5" || exit
+    # The panes come first: once one has ended, its files are whole.
+    nx_read_or_none list-panes -a -F "$2" || exit
+    [ -z "$7" ] || [ "$nx_answer" != "$panes" ] || continue
+    panes=$nx_answer
+    # shellcheck disable=SC2086
+    now=$panes${globs:+"
+$(LC_ALL=C exec ls -lnd $globs 2>/dev/null)"}
+    [ "$now" != "$before" ] || continue
+    before=$now
+    checksum=$(printf %s "$now" | cksum) || exit
+    [ "$checksum" = "$4" ] || { printf '%s\n' "$checksum" "$now"; exit; }
+  done
+)
+
+# ID…: prints `socket/lost` if one of those jobs runs although tmux finds no socket, and goes on doing so.
+nx_print_socket_loss() {
+  case $(nx_print_alive "$@") in *:supervisor*:server*) sleep 0.5 ;; *) return 0 ;; esac
+  case $(nx_print_alive "$@") in *:supervisor*:server*) ;; *) return 0 ;; esac
+  nx_read_or_none list-sessions >/dev/null && [ -z "$nx_socketless" ] || echo socket/lost
+}
+
+# PROGRAM SECONDS MARK FUNCTION SOCKET…: calls the function for each of the user's servers but those, all at once and
+# each within the time. Prints `SOCKET/`, its output, and a line with its status and the mark. Needs $nx_scratch.
+nx_for_other_servers() (
+  nx_locate "$1"
+  seconds=$2 mark=$3 function=$4 count=0
+  shift 4
+  for path in "${TMUX_TMPDIR:-/tmp}/tmux-$(id -u)"/*; do
+    socket=${path##*/}
+    for known; do [ "$socket" != "$known" ] || continue 2; done
+    [ -S "$path" ] || continue
+    {
+      nx_use_server "$nx_program" "$socket"
+      printf '%s\n' "$socket/"
+      nx_within "$seconds" "$function"
+      printf '\n%s%s' $? "$mark"
+    } >"$nx_scratch/socket$count" &
+    count=$((count + 1))
+  done
+  wait
+  [ "$count" = 0 ] || cat "$nx_scratch"/socket*
+)
+
+# Returns 127 unless the program says that it is tmux.
+nx_is_tmux() {
+  case $(nx_tmux -V 2>/dev/null) in
+    'tmux '*) ;;
+    *) return 127 ;;
+  esac
+}

@@ -1,0 +1,113 @@
+# shellcheck shell=sh disable=SC2154
+# The pane's own process, when nx starts a command. It notes how the command ended, and leaves only when the output
+# is safe. TERM and HUP end it at once, so a job that is cut off gets no status, whatever its exit code.
+
+# SCRIPT RECORD END-MARK LOG AUTO-REAP STDIN SPOOL-BYTES LAST-STEPS: exits with the script's status.
+# For its traps it sets $nx_released, $nx_record_path, $nx_end_mark, $nx_log, $nx_reap, $nx_last_steps and $nx_job.
+nx_supervise() {
+  nx_record_path=$2 nx_end_mark=$3 nx_log=$4 nx_reap=$5 nx_last_steps=$8 nx_released=''
+  [ -d "$nx_record_path" ] || nx_record_path='' nx_end_mark=''
+  trap 'nx_released=yes' USR1
+  nx_start_pipes "$nx_record_path" "$6" "$7"
+  nx_identify $$ && nx_own_identity=$nx_identity
+  nx_identify "$PPID" && nx_server_identity=$nx_identity
+  # bash needs stderr to be the terminal for job control. Read-only, that silences the shell's own notices.
+  exec 2</dev/tty
+  # Job control puts the command in the foreground, where tmux looks for a pane's command and directory.
+  # It stops itself first, so that it cannot end before `fg`.
+  set -m
+  /bin/sh -c "kill -STOP \$\$; exec $nx_redirections; $1" sh "$nx_record_path" 2>&1 &
+  nx_job=$!
+  nx_identify "$nx_job"
+  nx_note_run "$nx_record_path" "run $nx_own_identity $nx_identity $nx_server_identity"
+  trap : INT QUIT
+  # bash exits when a job dies of Ctrl-C.
+  trap 'kill -0 "$nx_job" || nx_finish' EXIT
+  nx_resume "$nx_job"
+  nx_finish
+}
+
+# RECORD LINE: adds it to the status, if there is a record.
+nx_note_run() {
+  [ -z "$1" ] || echo "$2" >>"$1/status"
+}
+
+# PID: waits for the command, and sets $nx_status. Like tmux, it resumes one that stops; bash would leave a loop then.
+nx_resume() {
+  nx_status=130
+  fg >/dev/null
+  nx_status=$?
+  if [ "$nx_status" -gt 128 ] && kill -0 "$1"; then nx_resume "$1"; fi
+}
+
+# Notes the command's end, sees its output recorded, and becomes the last steps. Needs $nx_status, $nx_spoolers and
+# what nx_supervise sets: $nx_record_path, $nx_end_mark, $nx_log, $nx_reap, $nx_last_steps and $nx_job.
+nx_finish() {
+  trap - EXIT
+  set +m
+  nx_now=$(date +%s)
+  # A job that reads its terminal can end of a hangup before we do, and bash comes here even after one.
+  [ -t 0 ] || exit 129
+  nx_note_run "$nx_record_path" "exited $nx_status $nx_now"
+  # The record is asked first, since a thousand clients at once would hold tmux up for many seconds.
+  nx_read_intent "$nx_record_path" || nx_stopping=$(nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_status "$nx_status" \; \
+    display-message -p -t "$TMUX_PANE" '#{@nx_stopping}')
+  if [ -z "$nx_stopping" ]; then
+    # After somebody's SIGTERM a wrapping shell dies at once, while its program may still be saving its state.
+    # shellcheck disable=SC2009
+    while [ "$nx_status" = 143 ] && ps -A -o stat= -o pgid= | grep -q "^[^Z]* $nx_job\$"; do sleep 0.1; done
+    kill -HUP "-$nx_job"
+  else
+    nx_await_release "${nx_stopping#* }"
+    nx_log='' nx_reap=''
+    # Only the next run needs to know where this one's output ends. What tmux has passed on outlives the pane.
+    [ "${nx_stopping% *}" = restart ] || nx_end_mark=''
+  fi
+  # The stopper repeats its signal until we have left.
+  trap '' USR1
+  # shellcheck disable=SC2086
+  [ -z "$nx_spoolers" ] || wait $nx_spoolers
+  [ "$nx_status" = 0 ] || nx_reap=''
+  nx_patience=5
+  [ -z "$nx_stopping" ] || nx_patience=1
+  [ -r /proc/self/stat ] && [ -z "$nx_end_mark" ] || nx_patience=0.1
+  if [ -n "$nx_end_mark" ] && ! nx_await_mark "$nx_record_path" "$nx_end_mark-$$"; then
+    nx_note_run "$nx_record_path" incomplete
+    nx_flag_unrecorded output
+  fi
+  # Only exec closes the copy of the terminal that job control keeps.
+  exec /bin/sh -c "$nx_last_steps" sh "$nx_status" "$nx_patience" "$nx_record_path" "$nx_log" "$nx_reap"
+}
+
+# RECORD: sets $nx_stopping to `VERB SECONDS` if the record says that this run is being stopped, and fails otherwise.
+nx_read_intent() {
+  nx_stopping=
+  [ -r "$1/status" ] || return 1
+  while read -r nx_intent nx_verb nx_seconds _; do
+    case $nx_intent in
+      run) nx_stopping= ;;
+      killed) nx_stopping="$nx_verb $nx_seconds" ;;
+    esac
+  done <"$1/status"
+  [ -n "$nx_stopping" ]
+}
+
+# SECONDS: waits for the USR1 that `kill` or `restart` sends when the job's processes have ended. Needs $nx_released.
+nx_await_release() {
+  [ -z "$nx_released" ] || return 0
+  sleep "$1" >/dev/null &
+  wait $! || kill $!
+}
+
+# RECORD MARK: prints the mark invisibly, and fails unless it is recorded within about 5 s.
+nx_await_mark() (
+  cd "$1" || exit 0
+  printf '\033]7979;%s\007' "$2"
+  # Few looks, or many jobs that end together would keep tmux itself from running.
+  for pause in 0.002 0.005 0.01 0.02 0.04 0.08 0.15 0.3 0.5 1 1 1 1; do
+    sleep "$pause"
+    nx_find_segments output
+    for offset in $nx_older $nx_newest; do tail -c 100000 "output.$offset"; done | LC_ALL=C grep -qF -e "$2" && exit
+  done
+  exit 1
+)

@@ -1,0 +1,35 @@
+"""tmux's layout strings."""
+
+from __future__ import annotations
+
+import re
+
+_NAMED = re.compile(r"tiled|even-(horizontal|vertical)|main-(horizontal|vertical)(-mirrored)?")
+_PANE = re.compile(r"(\d+x\d+,\d+,\d+),(\d+)(?=[,\]}]|$)")
+
+
+def is_layout(text: str) -> bool:
+    return bool(_NAMED.fullmatch(text) or size(text))
+
+
+def size(layout: str) -> tuple[int, int] | None:
+    """None for a layout that is only a name."""
+    found = re.fullmatch(r"[0-9a-f]{4},(\d{1,4})x(\d{1,4}),[\dx,\[\]{}]+", layout)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def pane_ids(layout: str) -> list[str]:
+    """In the order in which tmux fills the layout."""
+    return [f"%{number}" for _, number in _PANE.findall(layout)]
+
+
+def without_ids(layout: str) -> str:
+    """With the panes numbered from 0, so that it is equal on any server."""
+    if not size(layout):
+        return layout
+    numbers = iter(range(len(layout)))
+    body = _PANE.sub(lambda found: f"{found[1]},{next(numbers)}", layout[5:])
+    checksum = 0
+    for char in body:
+        checksum = ((checksum >> 1) + ((checksum & 1) << 15) + ord(char)) & 0xFFFF
+    return f"{checksum:04x},{body}"

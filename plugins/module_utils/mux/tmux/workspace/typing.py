@@ -1,0 +1,100 @@
+"""Typing into new panes, each as soon as its shell is ready."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ....shell import ShellWord, call, function, token
+from ....typed_input import CONTROL
+from ....workspace.spec import Line, PaneSpec
+from ..quoting import word
+from ..send import typing_arguments, typing_function
+
+PATIENCE_SECONDS = 15
+# Typed ahead of a busy shell, a longer line is cut: at 1,024 bytes on macOS and 4,095 on Linux.
+LONGEST_LINE = 1000
+_PANE = ShellWord('"$1"')
+
+
+class Typist:
+    def __init__(self) -> None:
+        self._mark = token()
+        self._lines: dict[str, Sequence[Line]] = {}
+        self._claimed: set[str] = set()
+
+    def enlist(self, target: str, pane: PaneSpec) -> tuple[str, list[str]]:
+        """A name for the pane, and the tmux commands by which it is found later."""
+        name = f"{self._mark}_{len(self._lines)}"
+        lines = (*pane.lines, Line(pane.typed, enter=False)) if pane.typed else pane.lines
+        if not lines:
+            return name, []
+        self._lines[name] = lines
+        if not pane.lines:
+            return name, [f"set-option -p -t {target} @nx_typing {name}"]
+        self._claimed.add(name)
+        return name, pending(target, name)
+
+    @property
+    def seconds(self) -> float:
+        pauses = (sum(line.sleep_before + line.sleep_after + 0.25 for line in lines) for lines in self._lines.values())
+        return max((PATIENCE_SECONDS + each + len(self._lines) / 10 for each in pauses), default=0)
+
+    @property
+    def script(self) -> str:
+        """It prints `NAME untyped` for a pane that did not get all its lines."""
+        if not self._lines:
+            return ""
+        functions = [function(name, *self._steps(name)) for name in self._lines]
+        return "\n".join([*functions, call("nx_type_when_ready", self._mark, PATIENCE_SECONDS)])
+
+    def _steps(self, name: str) -> Iterator[str]:
+        if name in self._claimed:
+            yield f"{call('nx_claim_typing', _PANE, _claim_option(name))} || return 0"
+        for line in self._lines[name]:
+            if line.sleep_before:
+                yield f"sleep {line.sleep_before:f}"
+            # Each line of a block is typed by itself, since a paste of several waits for the line editor.
+            *earlier, last = line.text.removesuffix("\n").split("\n")
+            for text in earlier:
+                yield _typing(text, enter=True)
+            if last or line.enter:
+                yield _typing(last, line.enter)
+            if line.sleep_after:
+                yield f"sleep {line.sleep_after:f}"
+
+
+def pending(target: str, name: str) -> list[str]:
+    """Mark a pane whose workspace commands are still to be typed."""
+    return [f"set-option -p -t {target} @nx_typing {name}", f"set-option -p -t {target} @nx_pending 1"]
+
+
+def claim(target: str, name: str) -> str:
+    """A command that succeeds only once for each time that a pane is pending, so that no two type its commands."""
+    return f"set-option -po -t {target} {word(_claim_option(name))} 1"
+
+
+def still_typed(typed: str, screen: str) -> bool:
+    """The line that a restore left at the prompt counts until somebody runs or clears it."""
+    return bool(typed) and "".join(screen.split()).endswith("".join(typed.split())[-1000:])
+
+
+def typable(pane: PaneSpec) -> PaneSpec:
+    """A command that typing would cut or alter goes into the shell's environment, and a short line runs it."""
+    environment, lines = dict(pane.launch.environment), []
+    for number, line in enumerate(pane.lines, 1):
+        if line.enter and (len(line.text.encode()) > LONGEST_LINE or CONTROL.search(line.text.replace("\n", ""))):
+            environment[f"NX_COMMAND_{number}"] = line.text
+            line = replace(line, text=f' eval "$NX_COMMAND_{number}"')
+        lines.append(line)
+    if CONTROL.search(pane.typed):
+        pane = replace(pane, typed="", unread=pane.typed)
+    return replace(pane, launch=replace(pane.launch, environment=environment), lines=tuple(lines))
+
+
+def _claim_option(name: str) -> str:
+    return f"@nx_taken_{name}"
+
+
+def _typing(text: str, enter: bool) -> str:
+    return call(typing_function(text), _PANE, *typing_arguments(text, ["Enter"] if enter else []))

@@ -1,0 +1,47 @@
+"""What a node has and how it is set up, by topic, in one round trip."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .. import logind, packages
+from ..mux.registry import nexus_server
+from ..node import Node, Settings, succeeded
+from ..shell import Plan, Reply, call
+
+# What the node's side runs, besides `sh` and the multiplexer.
+TOOLS = (
+    *("awk", "cat", "cksum", "date", "dd", "du", "find", "grep", "head", "id", "ln", "ls", "mkdir", "mkfifo", "mktemp"),
+    *("mv", "od", "ps", "rm", "sed", "sleep", "stty", "tail", "tee", "tr", "uname", "wc", "xargs"),
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    user: str
+    root: bool
+
+
+def _account(reply: Reply) -> Account:
+    number, _, user = reply.text.strip().partition("\n")
+    return Account(user or number, number == "0")
+
+
+TOPICS: dict[str, Callable[[Settings], Plan[Any]]] = {
+    "tmux": lambda settings: nexus_server(settings).program(),
+    "conf": lambda settings: nexus_server(settings).conf_file.read(),
+    "server": lambda settings: nexus_server(settings).running_server(),
+    "account": lambda _: Plan("nx_print_account", _account),
+    "charset": lambda settings: Plan(call("nx_print_charset", settings.remote), lambda reply: reply.text.strip()),
+    "logout": lambda _: logind.read(),
+    "package_manager": lambda _: packages.detect(),
+    "missing_tools": lambda _: Plan(call("nx_print_missing_tools", *TOOLS), lambda reply: reply.text.splitlines()),
+}
+
+
+def inspect(node: Node, topics: Sequence[str]) -> dict[str, Any]:
+    """With no topics, the node is not contacted."""
+    chosen = [topic for topic in TOPICS if topic in topics]
+    return dict(zip(chosen, map(succeeded, node.attempt([TOPICS[topic](node.settings) for topic in chosen]))))

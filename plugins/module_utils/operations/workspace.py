@@ -1,0 +1,101 @@
+"""Making a node match a workspace or a snapshot: one round trip to read, and one to change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..errors import NexusError, Stalled
+from ..jobs import fates
+from ..jobs.fates import Fates
+from ..model import DEFAULT_SIZE
+from ..mux.registry import nexus_server
+from ..node import Node, succeeded
+from ..shell import Plan, Reply, call, token
+from ..workspace.diff import Change
+from ..workspace.live import Built, LiveSession, ServerSnapshot
+from .listing import identify
+
+TRIES = 8  # while others change the same sessions
+
+
+@dataclass(frozen=True)
+class NodeState:
+    """What a node has."""
+
+    variables: Mapping[str, str]  # HOME, and those that were asked for
+    sessions: Mapping[str, LiveSession]
+    server_id: str
+    fates: Fates
+
+
+@dataclass(frozen=True)
+class Converged:
+    place: str
+    server_id: str
+    directory: str  # of the records
+    done: list[Change] = field(default_factory=list)
+    failed: dict[str, NexusError] = field(default_factory=dict)
+
+
+def converge(
+    node: Node,
+    decide: Callable[[NodeState], Sequence[Change]],
+    check: bool,
+    variables: Collection[str] = (),
+    with_fates: bool = False,
+    size: tuple[int, int] = DEFAULT_SIZE,
+) -> Converged:
+    server = nexus_server(node.settings)
+    done: dict[str, Change] = {}
+    failed: dict[str, NexusError] = {}
+    again: Collection[str] | None = None
+    for _ in range(TRIES):
+        plans: list[Plan[Any]] = [identify(node), _environment(variables, node.settings.remote)]
+        plans += [server.source("apply a workspace").state(), server.live_state()]
+        if with_fates:
+            plans.append(fates.read(node.name, node.settings))
+        place, environment, state, now, *known = map(succeeded, node.attempt(plans))
+        found = NodeState(environment, now.sessions, _server_id(place, now.server), known[0] if known else Fates())
+        changes = [each for each in decide(found) if again is None or each.name in again]
+        built = Built(now.server, {})
+        if work := [change for change in changes if change.new or change.windows or change.panes or change.unrun]:
+            recorded = [*found.fates.jobs, *state.panes_by_job]
+            built = node.run(server.apply(work, replace(state, server=now.server), recorded, size, check))
+        for change in changes:
+            done[change.name] = Change(change.name) if change.name in built.taken else change
+            failed.pop(change.name, None)
+        failed.update({**{each.name: NexusError(each.refusal) for each in changes if each.refusal}, **built.errors})
+        if not (again := built.stale):
+            break
+    # After what is added, or a session could end with its last window.
+    if not check and (pruned := [each for each in done.values() if each.to_kill and each.name not in failed]):
+        failed.update(server.prune(node, now.server, pruned))
+    succeeding = [change for name, change in done.items() if name not in failed]
+    return Converged(place, _server_id(place, built.server), state.directory, succeeding, failed)
+
+
+def describe(node: Node, scrollback: bool) -> tuple[str, str, ServerSnapshot, Fates]:
+    """The node's place, its server's id, its sessions, and what became of those that it has had."""
+    server = nexus_server(node.settings)
+    plans: list[Plan[Any]] = [identify(node), server.snapshot(scrollback), fates.read(node.name, node.settings)]
+    try:
+        place, snapshot, known = map(succeeded, node.attempt(plans))
+    except Stalled as error:  # the node was reached
+        raise NexusError(str(error)) from None
+    return place, _server_id(place, snapshot.server), snapshot, known
+
+
+def _server_id(place: str, server: str) -> str:
+    return server and f"{place}-{server}"
+
+
+def _environment(variables: Collection[str], remote: bool) -> Plan[dict[str, str]]:
+    mark, names = token(), sorted({"HOME", *variables})
+    login = remote and bool(set(names) - {"HOME", "PWD"})
+
+    def parse(reply: Reply) -> dict[str, str]:
+        return {name: value for name, _, value in (each.partition("=") for each in reply.text.split(mark)[1:])}
+
+    return Plan(call("nx_print_variables", login, mark, *names), parse, seconds=10 if login else 0)

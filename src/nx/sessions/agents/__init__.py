@@ -1,0 +1,1 @@
+"""Coding agents across the fleet."""
