@@ -2,14 +2,12 @@
 
 import contextlib
 import json
-from pathlib import Path
 
 import pytest
 
 from tests.support.agents import Ntfy, install_standin
+from tests.support.inputs import inputs
 from tests.support.polling import eventually
-
-SAMPLES = Path(__file__).parents[3] / "shared/samples/agent-screens"
 
 
 @pytest.fixture
@@ -89,10 +87,9 @@ def test_wait_returns_when_the_turn_ends_or_needs_a_person(nx, agent):
     assert "not a state" in nx("wait", "a", "--state", "done", code=2).err
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the public samples are not beside this checkout")
 def test_recorded_screens_keep_their_state_through_a_real_pane(nx, fleet, tmux):
     install_standin(fleet, "n1")
-    samples = {f"n1/s{number}": path for number, path in enumerate(sorted(SAMPLES.glob("*--claude-*")))}
+    samples = {f"n1/s{number}": path for number, path in enumerate(inputs("agent-screens/*--claude-*"))}
     for address, path in samples.items():
         program = fleet.home("n1") / ".local/bin/claude"
         tmux("n1", "new-session", "-d", "-x", 250, "-y", 70, "-s", address[3:], program, f"replay {path}")

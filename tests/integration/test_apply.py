@@ -5,18 +5,16 @@ import json
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from tests.support.fleet import SCRIPTS, write_script
+from tests.support.inputs import inputs
 from tests.support.polling import eventually
 from tests.support.processes import alive
 from tests.support.streams import Stream
 from tests.support.workspaces import await_content, no_snapshots, one_pane, workspace  # noqa: F401
 
-SAMPLES = Path(__file__).parents[3] / "shared/samples/workspaces"
-needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the public sample workspaces are not at hand")
 SHAPE = (
     "#{session_name} #{session_path} #{window_index} #{?automatic-rename,,#{window_name}} #{window_active}"
     " #{pane_index} #{pane_active} #{pane_left},#{pane_top} #{pane_width}x#{pane_height} #{pane_current_path}"
@@ -246,8 +244,7 @@ def test_the_playbook_takes_a_file_or_untemplated_text_and_honours_limit_and_che
     assert "nexus_on" in playbook.run("apply", nexus_file=str(workspace(**one_pane("api"))), code=2).out
 
 
-@needs_samples
-@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("tmuxp--*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("sample", inputs("workspaces/tmuxp--*"), ids=lambda path: path.stem)
 def test_a_tmuxp_sample_gives_what_tmuxp_gives(nx, tmux, fleet, tmp_path, sample):
     for name in ("ssh", "sudo", "man", "htop", "tail", "git"):
         write_script(tmp_path / "bin" / name, "exit 0")
@@ -278,7 +275,6 @@ def test_a_tmuxp_sample_gives_what_tmuxp_gives(nx, tmux, fleet, tmp_path, sample
     eventually(unlike, set(), timeout=5)
 
 
-@needs_samples
-@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("tmuxinator--*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("sample", inputs("workspaces/tmuxinator--*"), ids=lambda path: path.stem)
 def test_a_tmuxinator_sample_points_to_tmuxp_import(nx, sample):
     assert "tmuxp import" in nx("apply", sample, "--check", code=2).err

@@ -62,6 +62,20 @@ def test_the_yaml_examples_load(page):
     assert all(yaml.safe_load(text) for text in blocks(page, "yaml"))
 
 
+def test_the_example_workspace_is_applied(nx, fleet, home):
+    (home / "training.yml").write_text(blocks(ROOT / "docs/workspaces.md", "yaml")[0])
+    for node in ("n2", "n3"):
+        (fleet.home(node) / "model").mkdir(exist_ok=True)
+    nx("apply", "--prune", home / "training.yml")
+    assert set(nx.sessions()) == {"gpu1/train", "gpu2/train", "dev-server/board"}
+
+
+def test_the_example_rules_are_read(nx, tmp_path):
+    (tmp_path / "nexus").mkdir()
+    (tmp_path / "nexus/agents.yml").write_text(blocks(ROOT / "docs/agent-signals.md", "yaml")[0])
+    assert nx.with_env(XDG_CONFIG_HOME=tmp_path)("agents").out == "No agents\n"
+
+
 def test_the_example_play_runs(playbook, home):
     (home / "play.yml").write_text(blocks(ROOT / "docs/ansible.md", "yaml")[0])
     assert "changed=1" in playbook.run(home / "play.yml", "-i", home / "hosts.ini").out

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
+from ansible_collections.nexus.fleet.plugins.module_utils.operations.node_info import TOOLS
 from tests.support.fleet import write_script
-from tests.support.nodes import forget_nodes
+from tests.support.nodes import System, forget_nodes
 
 
 def findings(nx, *nodes, code=0):
@@ -61,3 +62,30 @@ def test_a_server_that_refuses_or_hangs_is_reported_and_left_alone(nx, fleet, tm
     finally:
         os.kill(server, signal.SIGCONT)
     assert tmux.names("n1") == ["job"]
+
+
+def test_a_missing_utility_is_named(nx, fleet, odd_node, tmp_path):
+    system = System(fleet, tmp_path, tmux=True)
+    for tool in ("awk", "xargs"):
+        (system.bin / tool).unlink()
+    system.replace("sleep", "case $1 in *.*) exit 1 ;; esac")
+    out = nx("doctor", odd_node(rc=system.rc), code=1).out
+    assert "[FAIL] utilities: missing: awk, xargs, a sleep that takes fractions" in out
+
+
+def test_the_utilities_that_it_asks_for_are_enough(nx, fleet, odd_node, tmp_path):
+    (tmp_path / "bin").mkdir()
+    for tool in (*(fleet.tools / name for name in TOOLS), fleet.tmux):
+        (tmp_path / "bin" / tool.name).symlink_to(tool)
+    node = odd_node(rc=f"export PATH={tmp_path}/bin")
+    nx("nodes", "sync", node)
+    nx("doctor", node)
+    assert nx("run", "--on", node, "--log", tmp_path / "log", "cat", stdin="word\n").out == "word\n"
+    nx("new", f"{node}/j", "echo ready; cat")
+    nx("send", "--wait-for", "hi", f"{node}/j", "hi")
+    nx("restart", "--force", f"{node}/j")
+    nx("snapshot")
+    assert "ready" in nx("grep", "ready").out
+    assert nx("kill", f"{node}/j").err == ""
+    logs = nx("logs", "--history", "-n", 50, f"{node}/j")
+    assert ("ready\nhi\nhi\n" in logs.out, "not found" in logs.out, logs.err) == (True, False, "")

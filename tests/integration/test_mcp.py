@@ -61,19 +61,36 @@ def test_a_write_is_refused_without_the_flag(nx, tmux):
 
 
 @pytest.mark.both_engines
-def test_on_confines_every_tool(nx, tmux):
-    for address in ("n1/mine", "n2/theirs"):
-        tmux.start(address, "echo word; exec cat")
+def test_on_confines_every_tool(nx, fleet, tmux, recorder):
+    tmux.start("n1/mine", "echo recording; exec cat")
+    theirs = recorder("n2/theirs")
+    for node in ("n1", "n2"):
+        install_standin(fleet, node)
+        nx("new", "--agent", "claude", f"{node}/agent-{node}")
+    nx("wait", "n*/agent-*", "--state", "idle")
+    outside = "'n2' is not a node of the fleet"
+    refused = [
+        ("capture", {"name": "n2/theirs"}, outside),
+        ("capture", {"name": "theirs"}, "Session not found"),
+        ("wait", {"name": "n2/theirs", "pattern": "recording"}, outside),
+        ("new", {"name": "n2/more"}, outside),
+        ("new", {"name": "more"}, "'local' is not a node of the fleet"),
+        ("send", {"name": "n2/theirs", "text": "hi"}, outside),
+        ("send", {"name": "theirs", "text": "hi"}, "Session not found"),
+        ("prompt", {"name": "n2/agent-n2", "text": "hi"}, outside),
+        ("run", {"command": ":", "on": "n2"}, outside),
+        ("run", {"command": ":"}, "'local' is not a node of the fleet"),
+        ("kill", {"name": "n2/theirs"}, outside),
+    ]
 
-    async def script(_, call):
-        assert [row["name"] for row in (await call("list", on="all"))["sessions"]] == ["mine"]
-        assert {row["node"] for row in (await call("grep", pattern="word"))["matches"]} == {"n1"}
-        for tool, arguments in [
-            ("kill", {"name": "n2/theirs"}),
-            ("capture", {"name": "theirs"}),
-            ("run", {"command": ":"}),
-        ]:
-            assert isinstance(await call(tool, **arguments), str)
+    async def script(tools, call):
+        listings = [("list", "sessions", {}), ("grep", "matches", {"pattern": "recording"}), ("agents", "agents", {})]
+        assert tools == {tool for tool, _, _ in (*refused, *listings)}
+        for tool, key, arguments in listings:
+            assert {row["node"] for row in (await call(tool, on="all", **arguments))[key]} == {"n1"}
+            assert "No node or group matches" in await call(tool, on="n2", **arguments)
+        for tool, arguments, reason in refused:
+            assert reason in await call(tool, **arguments), (tool, arguments)
 
     session(nx, ["--allow-write", "--on", "n1"], script)
-    assert (tmux.names("n2"), tmux.names("local")) == (["theirs"], [])
+    assert (tmux.names("n2"), tmux.names("local"), theirs.take()) == (["agent-n2", "theirs"], [], b"")

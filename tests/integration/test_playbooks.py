@@ -1,5 +1,6 @@
 """The collection through plain ansible-playbook."""
 
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -134,15 +135,28 @@ def test_text_stays_out_of_syslog(playbook, recorder, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         f"import runpy, sys, types\nsys.modules['syslog'] = types.SimpleNamespace(**runpy.run_path('{log}.py'))\n"
     )
-    pane = recorder("local/api")
+    pane, on_the_node = recorder("local/api"), {"async": 30, "poll": 1}
     replace(playbook, env=playbook.env | {"PYTHONPATH": str(tmp_path)}).tasks(
         "local",
-        {"ansible.builtin.ping": {"data": "an ordinary module"}},
-        module("session_send", name="api", text="secret"),
-        module("session", name="job", command="echo secret"),
+        {"ansible.builtin.ping": {"data": "an ordinary module"}, **on_the_node},
+        module("session_send", name="api", text="secret") | on_the_node,
+        module("session", name="job", command="echo secret") | on_the_node,
         ansible_python_interpreter=sys.executable,
         ansible_remote_tmp=str(tmp_path / "remote"),
+        ansible_async_dir=str(tmp_path / "async"),
     )
     eventually(pane.file.read_bytes, b"secret\r")
     assert "an ordinary module" in log.read_text()
     assert "secret" not in log.read_text()
+
+
+@pytest.mark.both_engines
+@pytest.mark.parametrize("value", [1, None])
+def test_a_misspelt_argument_from_nx_is_an_error(nx, tmux, value):
+    tmux.start("n1/api")
+    code = f"""from nx import fleet, resolve
+from nx.sessions.kill import kill
+from nx.ui.terminal import Terminal
+kill(fleet.Fleet(None, Terminal()), resolve.Names(["n1/api"]), graze={value})"""
+    done = subprocess.run([sys.executable, "-c", code], env=nx.env, capture_output=True, text=True)
+    assert ("Invalid: graze. Supported parameters" in done.stderr, tmux.names("n1")) == (True, ["api"])

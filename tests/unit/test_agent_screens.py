@@ -2,15 +2,15 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
 
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.classifier import classify
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.loading import load_agents
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import Evidence, Mark
+from tests.support.inputs import inputs
 
-SAMPLES = sorted((Path(__file__).parents[3] / "shared/samples/agent-screens").glob("*--*"))
+SAMPLES = inputs("agent-screens/*--*")
 RULE = "─" * 60
 MENU = " Do you want to proceed?\n ❯ 1. Yes\n   2. No"
 SPINNER = "✢ Mulling… (4s · ↑ 31 tokens)"
@@ -146,9 +146,8 @@ composed = pytest.mark.parametrize(
 )
 
 
-@pytest.mark.skipif(not SAMPLES, reason="the public samples are not in ../shared/samples/agent-screens")
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
-def test_a_public_sample_gets_its_label(path):
+def test_a_screen_file_gets_its_label(path):
     state, agent = re.match(r"(.+?)--(\w+)", path.name).groups()
     screen = path.read_text(encoding="utf-8")
     assert verdict(agent, screen).state == verdict(agent, screen.replace("\xa0", " ")).state == state

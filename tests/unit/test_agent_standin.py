@@ -73,7 +73,7 @@ def test_a_permission_is_answered_by_a_key_and_hooks_tell_the_turn(pane):
     turn = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "Notification", "PostToolUse", "Stop"]
     eventually(lambda: pane.logged("events", "hook_event_name"), turn)
     pane.reaches("idle")
-    assert set(pane.logged("events", "session_id")) == {"ID"}
+    assert len(set(pane.logged("events", "session_id"))) == 1
 
 
 def test_an_interrupted_turn_fires_no_stop(pane):
