@@ -129,7 +129,7 @@ def test_under_async_the_module_runs_on_the_node(playbook, tmux, fleet, recorder
 def test_text_stays_out_of_syslog(playbook, recorder, tmp_path):
     log = tmp_path / "syslog"
     (tmp_path / "syslog.py").write_text(
-        "LOG_USER = LOG_INFO = 0\nopenlog = lambda *_: None\n"
+        "LOG_USER = LOG_INFO = LOG_NOTICE = LOG_PID = 0\nopenlog = lambda *_: None\n"
         f"def syslog(*args):\n    print(args, file=open({str(log)!r}, 'a'))\n"
     )
     (tmp_path / "sitecustomize.py").write_text(

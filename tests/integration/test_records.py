@@ -130,7 +130,7 @@ def test_records_are_private_and_where_the_host_wants_them(nx, fleet, tmp_path):
 
 @pytest.mark.parametrize(
     "line",
-    ['record = "no"', "job_output_mib = 0", "history_days = 1.5", 'records_dir = "x"', '[hosts.n1]\nrecord = "x"'],
+    ['record = "seldom"', "job_output_mib = 0", "history_days = 1.5", 'records_dir = "x"', '[hosts.n1]\nrecord = "x"'],
 )
 def test_a_bad_setting_is_named(nx, fleet, line):
     fleet.configure(["n1"], line)
