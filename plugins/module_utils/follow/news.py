@@ -120,6 +120,9 @@ class News(Generic[K]):
         """It looks for up to so many seconds, and may return sooner with nothing. `Ended` is a cursor's last item."""
         if self._must_look or not (self._must_refresh or self._ends or self.is_behind):
             self._await_change(node, 0 if self._must_look else seconds)
+            in_sight = all(each.pane in self.look.panes and not each.undecided_since for each in self.cursors.values())
+            if self._must_refresh and in_sight:
+                self._explain_look(node)
         if self._must_refresh:
             self.refresh(node)
         self._read(node)
@@ -158,6 +161,13 @@ class News(Generic[K]):
         if any(self.look.panes.get(each.pane) != before.panes.get(each.pane) for each in self.cursors.values()):
             self._active = time.monotonic()
         self._must_refresh = undecided or self._is_stale()
+
+    def _explain_look(self, node: Node) -> None:
+        """If the state agrees with the look just taken, that has all the output of what has ended."""
+        self.state = node.run(self._source.state())
+        if not self._is_stale():
+            self._decide()
+            self._must_refresh = False
 
     def _is_stale(self) -> bool:
         return any(self._has_changed(cursor) for cursor in self.cursors.values())

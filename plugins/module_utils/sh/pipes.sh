@@ -80,7 +80,8 @@ nx_open_pipes() (
   pipes='in out'
   [ "$3" != apart ] || pipes='in out err'
   # shellcheck disable=SC2086
-  cd "$1" && mkfifo $pipes && true >stdout.0 && true >stderr.0 && echo $(($(date +%s) + $2)) >client || exit
+  cd "$1" && mkfifo $pipes && true >stdout.0 && true >stderr.0 || exit
+  read -r _ _ begun <status && echo $((begun + $2)) >client || exit
   trap - EXIT
 )
 

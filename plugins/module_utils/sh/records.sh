@@ -93,8 +93,8 @@ nx_open_record() (
   nx_find_segments output
   offset=0
   [ -z "$nx_newest" ] || offset=$((nx_newest + $(wc -c <"output.$nx_newest")))
-  # A write that fails gives the same message in every shell only through a program.
-  printf '%s\n' "$3" | cat >>launch || exit
+  # Only a program names the cause of a failed write in every shell.
+  printf '%s\n' "$3" 2>/dev/null >>launch || { printf '\n%s\n' "$3" | cat >>launch; } || exit
   [ -z "$5" ] || [ -n "$nx_newest" ] || true >output.0 || exit
   [ -z "$4" ] || printf '%s\n' "$4" >environment || exit
   printf '%s\n' "$2" >name && echo "begin $offset $(date +%s)" >>status && true >"../listed/${1##*/}" || exit

@@ -6,20 +6,20 @@
 # SECONDS TABLE: sends SIGTERM, waits up to that long, sends SIGKILL, and prints the table of what is left.
 nx_stop() (
   command -v awk >/dev/null || { echo 'ending a job needs awk on the node'; exit 1; }
-  roots="-:$$:any:spared $2"
+  sleep "$1" >/dev/null 2>&1 &
+  timer=$! since=$! late='' tries=0 last_tries=120 roots="-:$$:any:spared $2"
+  trap 'kill -KILL "$timer" 2>/dev/null' EXIT
   table=$(nx_trace "$roots") || { echo 'the processes of the node cannot be listed'; exit 1; }
   shared=$(nx_find_ssh_masters "$table")
   [ -z "$shared" ] || table=$(nx_trace "$roots $shared")
-  sleep "$1" >/dev/null 2>&1 &
-  timer=$! late='' tries=0 last_tries=120
   while nx_signal "$table" "$late" && [ "$last_tries" -gt 0 ]; do
     tries=$((tries + 1))
     nx_pause_stop "$table" "$tries"
     kill -0 "$timer" 2>/dev/null || late=yes last_tries=$((last_tries - 1))
     nx_supervisors_have_left "$table" && table='' && break
-    table=$(nx_trace "$table")
+    : &
+    table=$(nx_trace "$table" "$since" $!) since=$!
   done
-  kill -KILL "$timer" 2>/dev/null
   printf '%s\n' "$table"
 )
 
@@ -75,14 +75,31 @@ nx_print_survivors() (
   done
 )
 
-# Prints PID PARENT GROUP TERMINAL START INTERACTIVE NAME for each process that has not ended.
+# [TABLE FIRST LAST]: prints the `stat` of every process. Linux gives ids out in turn, so since a look at which FIRST was
+# the newest, those of the table and those up to LAST are enough.
+nx_print_stats() (
+  exec 2>/dev/null
+  if [ -z "${3-}" ] || [ "$3" -le "$2" ] || [ $(($3 - $2)) -gt 500 ]; then exec cat /proc/[0-9]*/stat; fi
+  files=/proc/$$/stat pid=$2
+  while [ $((pid += 1)) -lt "$3" ]; do files="$files /proc/$pid/stat"; done
+  for row in $1; do
+    row=${row#*:}
+    files="$files /proc/${row%%:*}/stat"
+  done
+  # shellcheck disable=SC2086
+  exec cat $files
+)
+
+# [TABLE FIRST LAST]: prints PID PARENT GROUP TERMINAL START INTERACTIVE NAME for each process that has not ended, or
+# as nx_print_stats says for enough of them.
 nx_list_processes() {
   if [ -r /proc/self/stat ]; then
-    # The session stands for the terminal. Of shells, only an interactive one ignores SIGTTOU.
-    cat /proc/[0-9]*/stat 2>/dev/null | LC_ALL=C awk '
+    # The session stands for the terminal. Of shells, only an interactive one ignores SIGTTOU. A thread has no signal.
+    nx_print_stats "$@" | LC_ALL=C awk '
       match($0, /\(.*\) /) {
         name = substr($0, RSTART + 1, RLENGTH - 3)
         split(substr($0, RSTART + RLENGTH), f, " ")
+        if (f[36] == -1 || seen[$1]++) next
         if (f[1] !~ /[ZX]/ || f[18] > 1) print $1, f[2], f[3], f[4], f[20], int(f[31] / 2097152) % 2, name
       }'
   else
@@ -94,11 +111,11 @@ nx_list_processes() {
   fi
 }
 
-# TABLE: prints it as it is now: without what has ended, with what descends from the rest or shares a terminal with
-# it, and with the signal that each one is due.
+# TABLE [FIRST LAST]: prints it as it is now: without what has ended, with what descends from the rest or shares a
+# terminal with it, and with the signal that each one is due.
 nx_trace() {
   # shellcheck disable=SC2086
-  { printf 'known %s\n' $1; nx_list_processes; } | LC_ALL=C awk '
+  { printf 'known %s\n' $1; nx_list_processes "$@"; } | LC_ALL=C awk '
     function take(pid, whose) { if (!(pid in owner)) { owner[pid] = whose; queue[++queued] = pid } }
     function take_all(pids, whose,    count, each, at) {
       count = split(pids, each, " ")
@@ -151,7 +168,7 @@ nx_trace() {
         # What a program starts after its SIGTERM may be saving its state. What a shell starts is its next command.
         after_shell = !(pid in known) && parent[pid] in role && role[parent[pid]] == "shell"
         if (role[pid] == "program" && (after_shell || !(owner[pid] in signalled))) signal = "TERM"
-        if (role[pid] != "spared" || pid in known) print owner[pid] ":" pid ":" start[pid] ":" role[pid] ":" signal ":" name[pid]
+        print owner[pid] ":" pid ":" start[pid] ":" role[pid] ":" signal ":" name[pid]
       }
       for (pid in name) if (name[pid] == "ssh" && terminal[pid] == pid) print "-:" pid ":any:master:none:ssh"
     }'

@@ -1,5 +1,6 @@
 """Giving a coding agent a prompt, and seeing that it was taken."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from .states import AgentState, states_in
 
 SHOW_SECONDS, TAKE_SECONDS = 10, 3
 BURST_SECONDS = 0.15  # an agent takes an Enter that comes sooner as part of the paste
+MOST_CREDIT = 0.02
 ENTER_TRIES = 2
 _REFUSALS = {
     State.ABSENT: "No agent runs in it",
@@ -27,10 +29,13 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
     if not check_sendable(text).strip():
         raise Invalid("The prompt is empty.")
     mux = multiplexer(node.settings, target.mux)
-    name = target.name
+    name, quickest = target.name, math.inf
 
     def look() -> AgentState:
+        nonlocal quickest
+        began = time.monotonic()
         found = states_in(node.run(mux.observe(name)), name, agents)
+        quickest = min(quickest, time.monotonic() - began)
         if len(found) > 1:
             raise Ambiguous(f"It holds several agents. Name a pane, such as {found[0].name}:{found[0].pane}")
         if not found:
@@ -45,13 +50,12 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
     if check:
         return state
     name = f"{state.name}:{state.pane}"
-    began = time.monotonic()
     node.run(mux.paste(name, text))
-    trip = time.monotonic() - began
     state = _until(look, lambda now: bool(now.draft) or now.state == State.BLOCKED, SHOW_SECONDS)
     for _ in range(ENTER_TRIES):
-        due = time.monotonic() + BURST_SECONDS
-        time.sleep(max(0, BURST_SECONDS - trip))  # the last look falls into the pause, and ends with it
+        # The pause counts from the screen that showed the text, and the Enter takes about a look to get there.
+        due = time.monotonic() + BURST_SECONDS - min(quickest, MOST_CREDIT)
+        time.sleep(max(0, due - time.monotonic() - 1.5 * quickest))  # the last look falls into the end of the pause
         state = look()
         time.sleep(max(0, due - time.monotonic()))
         _refuse_unless_ready(state, "The prompt was pasted, but not submitted")

@@ -73,7 +73,10 @@ class Following:
 
     def _open(self, node: Node, news: News[Address], addresses: Sequence[Address], tell: Tell[Ended]) -> None:
         jobs = [job for address in addresses if (job := self.jobs.get(address))]
-        news.refresh(node, jobs, [f"{job}/{stream}.*" for job in jobs for stream in STREAMS if self.start.is_spooled])
+        files = [f"{job}/{stream}.*" for job in jobs for stream in STREAMS if self.start.is_spooled]
+        news.refresh(node, (), files)
+        if not all(job in news.state.panes_by_job for job in jobs):
+            news.refresh(node, jobs, files)
         subjects: dict[Address, Pane | Record] = {}
         for address in addresses:
             job = self.jobs.get(address, "")

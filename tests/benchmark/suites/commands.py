@@ -58,7 +58,7 @@ def run(bench: Bench) -> None:
     remove()
 
     install_standin(bench.fleet, "n1")
-    bench.nx("new", "--agent", "claude", "--env", "STANDIN_TURN=0", "n1/a")
+    bench.nx("new", "--env", "STANDIN_TURN=0", "n1/a", "exec claude")  # without hooks, whose time is the agent's own
     eventually(lambda: "idle" in bench.nx("agents", "--on", "n1").out)
     typed = one("send-keys -t x hi Enter")
     doors("prompt", typed, ["prompt", "n1/a", "hi"], "prompt", on="n1", name="a", text="hi")

@@ -66,7 +66,8 @@ def reap(node: Node, server: Server, sessions: Sequence[Session]) -> dict[str, b
     state = node.run(read_state(server))
     found, _ = state.select_each([session.name for session in sessions])
     same = [each for each in sessions if each.name in found and _is_unchanged(each, found[each.name])]
-    reaped = node.run(_reaping(server, state, same)) if same else set()
+    sweep = call("nx_sweep_now_and_then", state.directory, *sweep_limits(server.settings))
+    reaped = node.run(_reaping(server, state, same, then=sweep)) if same else set()
     return {session.name: session.name in reaped for session in sessions}
 
 
@@ -76,7 +77,7 @@ def reap_if_succeeded(server: Server, name: str, seen: ServerState) -> Plan[None
     return Plan(plan.script if sessions else "", ignore, plan.setup, plan.changes, plan.seconds)
 
 
-def _reaping(server: Server, state: ServerState, sessions: Sequence[Session]) -> Plan[set[str]]:
+def _reaping(server: Server, state: ServerState, sessions: Sequence[Session], then: str = "") -> Plan[set[str]]:
     """The names of those that have gone."""
     selections = {session.name: state.select(session.name) for session in sessions}
     panes = [pane for each in selections.values() for pane in each.panes]
@@ -88,7 +89,7 @@ def _reaping(server: Server, state: ServerState, sessions: Sequence[Session]) ->
         fates.note(state.directory, ended),
         _removing("nx_source_on", state, commands),
         _retiring(state, panes, records, "reaped"),
-        call("nx_sweep_now_and_then", state.directory, *sweep_limits(server.settings)),
+        then,
     )
 
     def parse(said: str) -> set[str]:

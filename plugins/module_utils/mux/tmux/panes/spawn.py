@@ -74,7 +74,7 @@ class Spawner:
             self.openings.append(call("nx_seed_record", record, ShellWord(target)))
         if job:
             self._open(record, remembered, keeps_output, start)
-        if start:  # tmux resizes the terminal a moment after it has started the command
+        if start and not start.is_spooled:  # tmux resizes the terminal a moment after it has started the command
             first = [call("nx_set_size", *start.size), *first]
         script = launcher.script(launch, settings.remote, first)
         argv = ["/bin/sh", "-c", script]

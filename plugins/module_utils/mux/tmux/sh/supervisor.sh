@@ -104,8 +104,8 @@ nx_await_mark() (
   cd "$1" || exit 0
   printf '\033]7979;%s\007' "$2"
   # Few looks, or many jobs that end together would keep tmux itself from running.
-  for pause in 0.002 0.005 0.01 0.02 0.04 0.08 0.15 0.3 0.5 1 1 1 1; do
-    sleep "$pause"
+  for pause in '' 0.002 0.005 0.01 0.02 0.04 0.08 0.15 0.3 0.5 1 1 1 1; do
+    [ -z "$pause" ] || sleep "$pause"
     nx_find_segments output
     for offset in $nx_older $nx_newest; do tail -c 100000 "output.$offset"; done | LC_ALL=C grep -qF -e "$2" && exit
   done
