@@ -88,7 +88,7 @@ class Writes:
     def run(self, command: str, on: On = None, directory: str = "", timeout: Seconds = 600) -> Json:
         """Run a shell line on nodes, and return its output and exit code. After the timeout it goes on there."""
         launch, tails = Launch(command, directory=directory), _Tails()
-        waits = run.run(self._fleet, None, on, launch, run.Wiring(), lambda _: tails, timeout=timeout)
+        waits = run.run(self._fleet, None, on, launch, run.Stdio(), lambda _: tails, timeout=timeout)
         for each, result in waits.done.items():
             result["output"] = "\n".join([*tails.of.get(each, ()), ""])
         return _answer(waits)

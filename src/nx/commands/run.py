@@ -53,7 +53,7 @@ def command(
         return Printer(addresses if len(addresses) > 1 else (), as_json)
 
     try:
-        waits = run.run(fleet, name, on, launch, _wiring(no_stdin, as_json), on_start, keep, size=size)
+        waits = run.run(fleet, name, on, launch, _stdio(no_stdin, as_json), on_start, keep, size=size)
     except (KeyboardInterrupt, BrokenPipeError):
         again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started)])
         if started:
@@ -73,12 +73,12 @@ def command(
     return max([output.fail_each(waits.errors), *codes.values()])
 
 
-def _wiring(no_stdin: bool, as_json: bool) -> run.Wiring:
+def _stdio(no_stdin: bool, as_json: bool) -> run.Stdio:
     first = None if no_stdin or sys.stdin.isatty() else first_input()
     stdin = "terminal" if sys.stdin.isatty() and not no_stdin else "null"
     if first is not None:
         stdin = "client"
     if as_json or (sys.stdout.isatty() and sys.stderr.isatty()):
-        return run.Wiring(stdin, first or b"", color=output.wants_color() and not as_json)
+        return run.Stdio(stdin, first or b"", color=output.wants_color() and not as_json)
     # Where both go to one place, their order matters.
-    return run.Wiring(stdin, first or b"", "merged" if terminal.outputs_are_one() else "apart")
+    return run.Stdio(stdin, first or b"", "merged" if terminal.outputs_are_one() else "apart")

@@ -33,7 +33,7 @@ PARTING_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class Wiring:
+class Stdio:
     """How the job's input and output reach the caller."""
 
     stdin: str = "null"  # or terminal, or client
@@ -54,14 +54,14 @@ def run(
     name: str | None,
     on: str | None,
     launch: Launch,
-    wiring: Wiring,
+    stdio: Stdio,
     on_start: Callable[[Sequence[Address]], Sink],
     keep: bool = False,
     timeout: float | None = None,
     **arguments: Any,
 ) -> Waits:
     """The job does not depend on us: if this is interrupted, it goes on in its session."""
-    address, start = Address.parse(name or _name_for(launch)), Start(stdin=wiring.stdin, spool=wiring.spool)
+    address, start = Address.parse(name or _name_for(launch)), Start(stdin=stdio.stdin, spool=stdio.spool)
     if not start.is_spooled:
         launch = replace(launch, environment={**NO_PAGER, **launch.environment})
     given: dict[str, Any] = {"stdin": start.stdin, "spool": start.spool, "with_endpoint": True, "auto_reap": False}
@@ -69,14 +69,14 @@ def run(
     addresses = list(started.done)
     records = {each: result["record"] for each, result in started.done.items() if result["record"]}
     jobs = {each: posixpath.basename(record) for each, record in records.items()}
-    following = Following(on_start(addresses), None, wiring.color, jobs, start)
+    following = Following(on_start(addresses), None, stdio.color, jobs, start)
     results: dict[Address, Verdict] = {}
     to_reap: dict[Address, ServerState] = {}
     with links(fleet, started.answers) as made:
         clients = {each: PipeClient(made[each.node], record) for each, record in records.items() if start.has_client}
         try:
             if start.stdin == "client":
-                send_stdin(list(clients.values()), wiring.first_input)
+                send_stdin(list(clients.values()), stdio.first_input)
             for each, end in following.to_the_end(made, addresses, PATIENCE_SECONDS, timeout):
                 results[each] = _verdict(end, clients.get(each), start.is_spooled and each in following.incomplete)
             clean = [each for each, end in results.items() if isinstance(end, Waited) and end.exit_code == 0]

@@ -11,15 +11,17 @@ from ...model import RESTART_NOTICE, Capture
 from ...processes import is_shell
 from ...shell import Plan, call, token
 from .panes.options import DEATH_NOTICE
-from .server import SERVER, Server, on_pane
+from .server import SERVER, Server, find_pane
 
 _GEOMETRY = "#{history_size} #{history_limit} #{pane_dead} #{alternate_on} #{cursor_y} #{pane_width} #{pane_height}"
 _BLANK = re.compile(r"(\s|\x1b\[[\d;:]*m)*")
 
 
 def capture(server: Server, name: str, rows: int, color: bool) -> Plan[Capture]:
-    heading = "#{history_size} #{history_limit} #{pane_dead}"
-    script = on_pane(name, "nx_capture", heading, f"{_flags(color)} -S -{rows or ''}")
+    lookup, pane = find_pane(name)
+    script = lookup + call(
+        "nx_capture", pane, "#{history_size} #{history_limit} #{pane_dead}", f"{_flags(color)} -S -{rows or ''}"
+    )
 
     def parse(output: str) -> Capture:
         heading, _, screen = output.partition("\n")
@@ -30,7 +32,8 @@ def capture(server: Server, name: str, rows: int, color: bool) -> Plan[Capture]:
 
 
 def visible(server: Server, name: str, color: bool) -> Plan[list[str]]:
-    script = on_pane(name, "nx_capture", "screen", _flags(color))
+    lookup, pane = find_pane(name)
+    script = lookup + call("nx_capture", pane, "screen", _flags(color))
     return server.plan(script, lambda output: output_lines(output.partition("\n")[2], dead=False))
 
 

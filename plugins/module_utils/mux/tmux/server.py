@@ -10,7 +10,7 @@ from typing import TypeVar
 from ...errors import NexusError, NotFound, NotInstalled
 from ...jobs.state import split_pane_address
 from ...node import Settings
-from ...shell import Plan, Reply, ShellWord, call, quote_path
+from ...shell import Plan, Reply, ShellWord, call, quote, quote_path
 from .quoting import as_printed_by_3_4
 
 T = TypeVar("T")
@@ -83,9 +83,8 @@ def plain_target(name: str) -> str | None:
     return f"={found[1]}:={found[2]}" if found[2] else f"={found[1]}:"
 
 
-def on_pane(name: str, function: str, *arguments: object) -> str:
-    """The call of a shell function whose first argument is the named pane."""
+def find_pane(name: str) -> tuple[str, ShellWord]:
+    """The lookup that must come before a call, if any, and the word for the pane in that call."""
     if target := plain_target(name):
-        return call(function, target, *arguments)
-    pane = ShellWord('"$nx_pane"')
-    return f"{call('nx_find_session', *name_arguments(name))} && {call(function, pane, *arguments)}"
+        return "", ShellWord(quote(target))
+    return f"{call('nx_find_session', *name_arguments(name))} && ", ShellWord('"$nx_pane"')

@@ -1,45 +1,28 @@
 # shellcheck shell=sh disable=SC2154
 # Typing into panes.
 
-# PANE BUFFER TEXT BRACKETED KEYS: pastes the text, and then presses the keys, which are words of tmux.conf. Either may
-# be empty. If the pane takes no input, prints `dead` or `off`.
-nx_type() (
-  pane=$1 buffer=$2 text=$3 bracketed=$4 keys=$5 typing='' refusing=''
-  if [ -n "$text" ]; then
-    typing="paste-buffer -d -r ${bracketed:+-p} -b $buffer -t $pane"
-    refusing="delete-buffer -b $buffer ;"
-  fi
-  if [ -n "$keys" ]; then
-    # With synchronize-panes, keys go to every pane. The option is the window's, or since 3.2 also the pane's.
-    typing="${typing:+$typing ;} if-shell -F -t $pane '#{pane_synchronized}' \
-      'set-option -p -t $pane @nx_synchronized 1 ; set-option -p -t $pane synchronize-panes off' ; \
-      send-keys -t $pane -- $keys ; \
-      if-shell -F -t $pane '#{@nx_synchronized}' 'set-option -pu -t $pane synchronize-panes' ; \
-      if-shell -F -t $pane '#{?pane_synchronized,,#{@nx_synchronized}}' 'set-option -p -t $pane synchronize-panes on' ; \
-      set-option -pqu -t $pane @nx_synchronized"
-  fi
-  # Keys for a pane in copy mode would go to that mode. A paste into a dead pane crashes the server, so tmux decides.
-  set -- has-session -t "$pane" \; \
-    if-shell -F -t "$pane" '#{pane_in_mode}' "copy-mode -q -t $pane" \; \
-    if-shell -F -t "$pane" '#{||:#{pane_dead},#{pane_input_off}}' \
-    "$refusing display-message -p -t $pane '#{?pane_dead,dead,off}'" "$typing"
-  [ -z "$text" ] || set -- load-buffer -b "$buffer" - \; "$@"
-  nx_call "$text" "$@" && exit
-  status=$?
-  [ -z "$text" ] || nx_tmux delete-buffer -b "$buffer" 2>/dev/null
-  exit "$status"
-)
+# BUFFER TEXT COMMAND…: as nx_call, with the text in that buffer first, unless it is empty. It leaves no buffer behind.
+nx_call_with_buffer() {
+  nx_buffer=$1 nx_text=$2
+  shift 2
+  [ -n "$nx_text" ] || { nx_call '' "$@"; return; }
+  nx_call "$nx_text" load-buffer -b "$nx_buffer" - \; "$@" && return
+  set -- $?
+  nx_tmux delete-buffer -b "$nx_buffer" 2>/dev/null
+  return "$1"
+}
 
-# PANE BUFFER TEXT BRACKETED KEYS: as nx_type, for a line that only a line editor takes whole. Prints `canonical` if the
-# pane has none. A shell that is still starting turns its own on in a moment.
-nx_type_long_line() (
+# PANE COMMAND…: runs it, or prints `canonical` if the pane has no line editor. A shell that is still starting turns its
+# own on in a moment.
+nx_with_line_editor() (
   nx_read has-session -t "$1" \; display-message -p -t "$1" '#{?pane_dead,/dev/null,#{pane_tty}}' || exit
   tries=50
   while (stty -a <"$nx_answer") 2>/dev/null | grep -Eq '(^| )icanon'; do
     [ $((tries -= 1)) -gt 0 ] || { echo canonical; exit 0; }
     sleep 0.1
   done
-  nx_type "$@"
+  shift
+  "$@"
 )
 
 # PANE: prints its terminal's modes, as stty does.

@@ -9,7 +9,7 @@ from ....shell import ShellWord, call, function, token
 from ....typed_input import CONTROL
 from ....workspace.spec import Line, PaneSpec
 from ..quoting import word
-from ..send import typing_arguments, typing_function
+from ..send import type_into
 
 PATIENCE_SECONDS = 15
 # Typed ahead of a busy shell, a longer line is cut: at 1,024 bytes on macOS and 4,095 on Linux.
@@ -97,4 +97,4 @@ def _claim_option(name: str) -> str:
 
 
 def _typing(text: str, enter: bool) -> str:
-    return call(typing_function(text), _PANE, *typing_arguments(text, ["Enter"] if enter else []))
+    return type_into(_PANE, text, ["Enter"] if enter else [])
