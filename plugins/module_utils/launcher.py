@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from .errors import Invalid
 from .model import Launch
-from .shell import call, quote, quote_path
+from .node import Node
+from .shell import Plan, Reply, call, quote, quote_path
 from .shell_library import with_functions
 
 # Values travel in this variable and not in the script, which `ps` shows to everyone.
 CARRIER = "NX_LAUNCH_ENVIRONMENT"
+CALLER_CARRIER = "NX_LAUNCH_CALLER"
+ADOPT_CALLER = "nx_adopt_caller"
 MAX_BYTES = 120_000  # Linux holds 128 KiB in one argument or variable
 
 
@@ -30,6 +34,17 @@ def exports(launch: Launch) -> str:
     """The value of the carrier variable."""
     lines = [f"export {name}={quote(value)}" for name, value in launch.environment.items()]
     return _within_limit("\n".join(lines), "environment")
+
+
+def read_caller(node: Node) -> str:
+    """The value of the caller's carrier: on this machine, the variables and umask of whoever asks. Never stored."""
+
+    def as_printf_format(reply: Reply) -> str:
+        # A variable may hold any bytes.
+        escaped = re.sub(rb"[%\\\x80-\xff]", lambda found: b"\\%03o" % found[0][0], reply.data)
+        return _within_limit(escaped.decode(), "environment of your shell")
+
+    return "" if node.settings.remote else node.run(Plan("nx_print_caller", as_printf_format))
 
 
 def _within_limit(text: str, what: str) -> str:

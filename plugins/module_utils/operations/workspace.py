@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import NexusError, Stalled
 from ..jobs import fates
 from ..jobs.fates import Fates
+from ..launcher import read_caller
 from ..model import DEFAULT_SIZE
 from ..mux.registry import nexus_server
 from ..node import Node, succeeded
@@ -62,7 +63,8 @@ def converge(
         built = Built(now.server, {})
         if work := [change for change in changes if change.new or change.windows or change.panes or change.unrun]:
             recorded = [*found.fates.jobs, *state.panes_by_job]
-            built = node.run(server.apply(work, replace(state, server=now.server), recorded, size, check))
+            seen = replace(state, server=now.server)
+            built = node.run(server.apply(work, seen, recorded, size, read_caller(node), check))
         for change in changes:
             done[change.name] = Change(change.name) if change.name in built.taken else change
             failed.pop(change.name, None)

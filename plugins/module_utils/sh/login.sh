@@ -41,6 +41,32 @@ nx_run_in() (
   exec "$@"
 )
 
+# Prints the commands that give another shell this one's umask and variables.
+nx_print_caller() (
+  # These describe a terminal or a place, and a pane has its own.
+  unset TMUX TMUX_PANE TERM TERM_PROGRAM TERM_PROGRAM_VERSION TERMCAP LINES COLUMNS STY WINDOW ZELLIJ \
+    ZELLIJ_SESSION_NAME ZELLIJ_PANE_ID SSH_TTY GPG_TTY PWD OLDPWD
+  printf 'umask '
+  umask
+  export -p
+)
+
+# In a new pane, puts what nx_print_caller printed in place of the variables of whoever started the server.
+# Prints nothing.
+nx_adopt_caller() {
+  # shellcheck disable=SC2046,SC2059
+  set -- "$(printf "${NX_LAUNCH_CALLER-}")" $(awk 'BEGIN { for (name in ENVIRON) if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/) print name }')
+  nx_caller=$1
+  shift
+  for nx_variable; do
+    case $nx_variable in
+      TMUX | TMUX_PANE | TERM | TERM_PROGRAM | TERM_PROGRAM_VERSION | PWD | NX_LAUNCH_ENVIRONMENT) ;;
+      *) command unset "$nx_variable" 2>/dev/null ;;
+    esac
+  done
+  command eval "$nx_caller" 2>/dev/null
+}
+
 # LOGIN DIRECTORY line|argv|shell [WORD…]: becomes a session's command. Exits 1 if the directory is gone.
 nx_launch() {
   nx_exports=${NX_LAUNCH_ENVIRONMENT-} nx_kind=$3

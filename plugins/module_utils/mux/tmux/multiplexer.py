@@ -116,10 +116,11 @@ class NexusServer(Tmux):
         seen: ServerState,
         recorded: Collection[str],
         size: tuple[int, int],
+        caller: str,
         check: bool,
     ) -> Plan[Built]:
         """`recorded` are the jobs that have run on this node before."""
-        return apply.apply(self._server, changes, seen, recorded, size, check)
+        return apply.apply(self._server, changes, seen, recorded, size, caller, check)
 
     def prune(self, node: Node, seen_on: str, changes: Sequence[Change]) -> dict[str, NexusError]:
         return prune.prune(node, self._server, seen_on, changes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from ... import launcher
 from ...errors import NexusError, NoSuchDirectory
 from ...jobs.state import ServerState
 from ...model import Created, Launch, Start
@@ -26,7 +27,8 @@ def create(
     outlived = NexusError("A job of that name has outlived its tmux server, and still runs. `kill` ends it")
     refused = {name: outlived for name in names if name not in state.sessions and _runs_on(state, name)}
     free = [name for name in names if name not in state.sessions and name not in refused]
-    made = node.each(free, lambda name: _create(server, state, name, launch, start, check))
+    caller = launcher.read_caller(node)
+    made = node.each(free, lambda name: _create(server, state, name, caller, launch, start, check))
     return {**dict.fromkeys(names), **refused, **made}
 
 
@@ -40,9 +42,9 @@ def replaced_jobs(state: ServerState, name: str, kept: Collection[str] = ()) -> 
 
 
 def _create(
-    server: Server, state: ServerState, name: str, launch: Launch, start: Start, check: bool
+    server: Server, state: ServerState, name: str, caller: str, launch: Launch, start: Start, check: bool
 ) -> Plan[Created | None]:
-    session, spawner = word(f"={name}:"), Spawner(server, state.directory, name)
+    session, spawner = word(f"={name}:"), Spawner(server, state.directory, name, caller)
     commands = [
         *spawner.pane(new_session(name, start.size), session, launch, start=start),
         *resized(session, start.size),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ... import launcher
 from ...errors import NexusError, NoSuchDirectory
 from ...jobs.record import Record
 from ...jobs.state import Pane, Selection, ServerState
@@ -39,11 +40,15 @@ def restart(node: Node, server: Server, names: Sequence[str], stop: Stop, check:
     results.update(node.each(ready(names if check else running), lambda name: _look_at_directories(found[name])))
     if check:
         return results
+    caller = launcher.read_caller(node)
     if stoppable := ready(running):
         results.update(node.run(_stop(server, state, {name: found[name] for name in stoppable}, stop)))
     started: set[str] = set()
-    results.update(node.each(ready(names), lambda name: _start(server, state, name, found[name], stop.force, started)))
-    return results
+
+    def start(name: str) -> Plan[None]:
+        return _start(server, state, name, caller, found[name], stop.force, started)
+
+    return {**results, **node.each(ready(names), start)}
 
 
 def _runs(selection: Selection) -> bool:
@@ -67,11 +72,11 @@ def _stop(server: Server, state: ServerState, selections: dict[str, Selection], 
 
 
 def _start(
-    server: Server, state: ServerState, name: str, selection: Selection, force: bool, started: set[str]
+    server: Server, state: ServerState, name: str, caller: str, selection: Selection, force: bool, started: set[str]
 ) -> Plan[None]:
     """`started` has the panes that other names have led to."""
     session = selection.panes[0].session if selection.panes else name
-    spawner, typist = Spawner(server, state.directory, session), Typist()
+    spawner, typist = Spawner(server, state.directory, session, caller), Typist()
     panes = {pane.id: pane for pane in selection.panes if pane.id not in started}
     started.update(panes)
     lines = [line for pane in panes.values() for line in _respawn(spawner, typist, pane, force)]

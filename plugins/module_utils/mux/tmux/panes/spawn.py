@@ -25,7 +25,8 @@ BEFORE_SPAWNING = (
 )
 AFTER_SPAWNING = (
     'set-option -gF history-limit "#{@nx_own_history}"',
-    f"set-option -gu @nx_own_history ; set-environment -gu {launcher.CARRIER}",
+    "set-option -gu @nx_own_history",
+    f"set-environment -gu {launcher.CARRIER} ; set-environment -gu {launcher.CALLER_CARRIER}",
 )
 
 
@@ -36,6 +37,7 @@ class Spawner:
     server: Server
     directory: str  # of the server's records
     name: str
+    caller: str  # from `launcher.read_caller`
     openings: list[str] = field(default_factory=list)  # shell that must run before the commands
     new_jobs: list[str] = field(default_factory=list)
     _mark: str = field(default_factory=token)
@@ -76,11 +78,14 @@ class Spawner:
             self._open(record, remembered, keeps_output, start)
         if start and not start.is_spooled:  # tmux resizes the terminal a moment after it has started the command
             first = [call("nx_set_size", *start.size), *first]
+        if self.caller:
+            first = [*first, launcher.ADOPT_CALLER]
         script = launcher.script(launch, settings.remote, first)
         argv = ["/bin/sh", "-c", script]
         if launch.command_line or launch.log or launch.auto_reap:
             argv = supervised(script, launch, start or Start(), record, keeps_output, settings)
-        commands = self.unrecorded(command, target, argv, launch, {**launch_options(remembered), "@nx_job": job})
+        commands = [f"set-environment -g {launcher.CALLER_CARRIER} {word(self.caller)}"] if self.caller else []
+        commands += self.unrecorded(command, target, argv, launch, {**launch_options(remembered), "@nx_job": job})
         if (job or launch.log) and not has_pipe:
             commands.append(f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings))}")
         return commands

@@ -39,13 +39,14 @@ def apply(
     state: ServerState,
     recorded: Collection[str],
     size: tuple[int, int],
+    caller: str,
     check: bool,
 ) -> Plan[Built]:
     """In check mode only the directories are looked at."""
     mark, typist = token(), Typist()
     steps, refused = [], {}
     for number, change in enumerate(changes):
-        spawner = Spawner(server, state.directory, change.name)
+        spawner = Spawner(server, state.directory, change.name, caller)
         step = _Step(change, f"{mark}_{number}", SessionCommands(spawner, typist, state.home, recorded, size))
         try:
             _add_commands(step)
