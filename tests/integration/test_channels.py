@@ -174,6 +174,63 @@ def test_an_edited_address_holds_from_the_next_command(warm, tmux, fleet):
         assert list(warm.sessions()) == [f"x/on-{node}"]
 
 
+@pytest.mark.parametrize("how", ["pattern", "file", "match", "variable"])
+def test_what_else_ssh_goes_by_holds_from_the_next_command(warm, tmux, fleet, tmp_path, how):
+    for node in ("n1", "n2"):
+        tmux.start(f"{node}/on-{node}")
+    port, later = fleet.ports["n2"], tmp_path / "later"
+    first = {
+        "pattern": f"Include {tmp_path}/l*",
+        "file": f"Include {later}",
+        "match": f'Match originalhost x exec "test -e {later}"\nPort {port}',
+        "variable": f"Host x\nProxyCommand {fleet.root}/bin/ssh -W 127.0.0.1:$VIA n3",
+    }[how]
+    fleet.alias("x", fleet.ports["n1"])
+    fleet.ssh_config.write_text(f"{first}\n{fleet.ssh_config.read_text()}")
+    fleet.configure(["x"])
+    assert list(warm.with_env(VIA=fleet.ports["n1"]).sessions()) == ["x/on-n1"]
+    later.write_text(f"Host x\nPort {port}\n")
+    assert list(warm.with_env(VIA=port).sessions()) == ["x/on-n2"]
+
+
+def test_an_edited_jump_host_holds_from_the_next_command(warm, fleet):
+    fleet.alias("jump", fleet.ports["n1"])
+    fleet.alias("x", fleet.ports["n2"], "ProxyJump jump")
+    fleet.configure(["x"])
+    assert warm.unreachable() == {}
+    fleet.alias("jump", free_ports(1)[0])
+    assert list(warm.unreachable()) == ["x"]
+
+
+def test_a_replaced_key_is_noticed_where_its_path_has_a_token(warm, fleet, odd_node, tmp_path):
+    key = new_key(tmp_path / "key-x")
+    (tmp_path / "key-x.pub").replace(tmp_path / "allowed")
+    node = odd_node(sshd_options=f"AuthorizedKeysFile {tmp_path}/allowed")
+    fleet.alias("x", fleet.ports[node], f"IdentityFile {tmp_path}/key-%n")
+    fleet.configure(["x"])
+    assert warm.unreachable() == {}
+    new_key(tmp_path / "other").replace(key)
+    assert "login refused" in warm.unreachable()["x"]
+
+
+def test_a_retry_in_the_background_never_follows_an_edit_to_another_machine(warm, tmux, fleet, tmp_path):
+    for node in ("n1", "n2"):
+        tmux.start(f"{node}/on-{node}")
+    is_up, tries = tmp_path / "up", tmp_path / "tries"
+    proxy = write_script(tmp_path / "proxy", f'[ -e {is_up} ] || exec sleep 1.5; exec ssh -W "$1" n3')
+    fleet.alias("x", fleet.ports["n1"], f"ProxyCommand {proxy} %h:%p")
+    fleet.configure(["x"], "connect_timeout = 1")
+    before = fleet.ssh_config.read_text()
+    assert "still trying" in warm.unreachable()["x"]
+    # Each reading of the edited configuration leaves a line.
+    fleet.alias("x", fleet.ports["n2"], f'ProxyCommand none\nMatch originalhost x exec "echo >>{tries}"')
+    eventually(tries.exists, timeout=40)
+    is_up.touch()
+    fleet.ssh_config.write_text(before)
+    eventually(warm.unreachable, {})
+    assert list(warm.sessions()) == ["x/on-n1"]
+
+
 def test_an_edited_key_holds_from_the_next_command(warm, fleet, odd_node, tmp_path):
     key, other = new_key(tmp_path / "key"), new_key(tmp_path / "other")
     (tmp_path / "allowed").write_text(key.with_suffix(".pub").read_text())

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...module_utils.errors import LoginRefused, Unreachable
-from . import ssh_failures
+from . import ssh_config, ssh_failures
 from .channel import Channel, Closed
 from .pool import POOL
 from .ssh_command import SshCommand
@@ -78,6 +78,9 @@ class Attempt:
             self._open("direct")
 
     def _open(self, way: str) -> None:
+        # ssh reads its files anew. A later try could reach another machine, and be kept as the way to this one.
+        if self.command.configured and not ssh_config.still_holds(*self.command.configured):
+            raise Unreachable("its ssh configuration has just changed")
         argv = self.command.channel_argv(share=way == "usual")
         try:
             self._channels[way] = Channel(argv, self.environment, None if self.command.ssh else POOL.spawn_local)

@@ -47,7 +47,8 @@ class Route:
         ssh, timeouts = self._ssh, self._timeouts
         seconds = timeouts.hosts_own or ssh.users_timeout or max(ssh.ansibles_timeout, timeouts.fleets)
         argv = tuple(ssh.argv(f"-oConnectTimeout={seconds}"))
-        return SshCommand(argv, line, False, ssh.identity + identity, ssh.master, seconds, asks or ssh.needs_plugin)
+        needs_plugin = asks or ssh.needs_plugin
+        return SshCommand(argv, line, False, ssh.identity + identity, ssh.master, seconds, needs_plugin, ssh.configured)
 
     @cached_property
     def _ssh(self) -> Ssh | None:

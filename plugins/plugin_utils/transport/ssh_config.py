@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,7 +23,9 @@ WANTED = (
     *("hostname", "port", "user", "proxyjump", "proxycommand", "identityfile", "forwardagent"),
     *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval", "connecttimeout", "sendenv"),
 )
-FRESH_SECONDS = 3600  # for what no file's change reveals: `Match exec`, or a new file under an Include pattern
+FRESH_SECONDS = 3600  # for what no file's change reveals, such as a name that is canonicalised
+_LOOKS_AROUND = re.compile(r"^\s*match\b.*\b(exec|localnetwork)\b", re.IGNORECASE | re.MULTILINE)
+_INCLUDE = re.compile(r"^\s*include[\s=](.*)", re.IGNORECASE | re.MULTILINE)
 LONGEST_CONTROL_PATH = (104 if sys.platform == "darwin" else 108) - 18  # ssh first binds a longer, temporary name
 
 # These are the same for every host of a command.
@@ -36,8 +39,25 @@ def forget() -> None:
         remembered.cache_clear()
 
 
-def key_versions(settings: Mapping[str, str]) -> list[list[int] | None]:
-    return [_fingerprint(os.path.expanduser(path)) for path in settings.get("identityfiles", "").split("\n")]  # noqa: PTH111
+def key_versions(settings: Mapping[str, str], alias: str) -> list[list[int] | None]:
+    tokens = {"%": "%", "n": alias, "h": settings.get("hostname"), "p": settings.get("port"), "r": settings.get("user")}
+
+    def expanded(path: str) -> str:
+        spelled = re.sub("%(.)", lambda found: tokens.get(found[1]) or found[0], path.replace("%d", "~"))
+        return os.path.expanduser(os.path.expandvars(spelled))  # noqa: PTH111 - an unknown ~user must not raise
+
+    return [_fingerprint(expanded(path)) for path in settings.get("identityfiles", "").split("\n")]
+
+
+def with_jumps(argv: Sequence[str], settings: Mapping[str, str], anew: bool = False) -> str:
+    """A digest of all that the configuration says of the host and of its jump hosts."""
+    file = list(argv[argv.index("-F") :][:2]) if "-F" in argv else []
+    hops = re.findall(r"(?:[^,]*@)?(\[[^]]+\]|[^,:]+)[^,]*", settings.get("proxyjump", ""))
+    return digest([settings["all"], *(effective([argv[0], *file, "--", hop], anew)["all"] for hop in hops)], 16)
+
+
+def still_holds(argv: Sequence[str], was: str) -> bool:
+    return with_jumps(argv, effective(argv, anew=True), anew=True) == was
 
 
 @functools.cache
@@ -56,19 +76,40 @@ def can_hold_master(path: str) -> bool:
     return 0 < len(os.fsencode(path)) <= LONGEST_CONTROL_PATH and Path(path).parent.is_dir()
 
 
-def effective(argv: Sequence[str]) -> dict[str, str]:
-    """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file of its changes."""
-    ssh_directory = f"{_home()}/.ssh"
+def effective(argv: Sequence[str], anew: bool = False) -> dict[str, str]:
+    """`ssh -G` for `ssh OPTIONS HOST`. It costs as much as a command, so it is kept until a file of its changes.
+
+    With `anew` the files are looked at again, although this command has done so before.
+    """
+    ssh_directory, version = f"{_home()}/.ssh", fingerprint if anew else _fingerprint
     cache = f"{sockets_directory()}/ssh-{digest([argv, _which(argv[0]), ssh_directory, WANTED], 16)}.json"
     with contextlib.suppress(OSError, ValueError), open(cache, "rb", buffering=0) as file:  # noqa: PTH123
         kept = json.loads(file.read())
-        if time.time() < kept["until"] and all(_fingerprint(path) == was for path, was in kept["files"].items()):
+        if time.time() < kept["until"] and all(version(path) == was for path, was in kept["files"].items()):
             return dict(kept["settings"])
     settings, files = ask(argv)
-    watched = {path: fingerprint(path) for path in (*files, f"{ssh_directory}/config", f"{ssh_directory}/nexus_config")}
-    kept = {"until": time.time() + FRESH_SECONDS, "files": watched, "settings": settings}
-    replace(Path(cache), json.dumps(kept), durable=False)
+    if (folders := _included_folders(files, ssh_directory)) is not None:
+        paths = (*files, *folders, f"{ssh_directory}/config", f"{ssh_directory}/nexus_config")
+        watched = {path: fingerprint(path) for path in paths}
+        kept = {"until": time.time() + FRESH_SECONDS, "files": watched, "settings": settings}
+        replace(Path(cache), json.dumps(kept), durable=False)
     return settings
+
+
+def _included_folders(files: Sequence[str], ssh_directory: str) -> list[str] | None:
+    """Where a new file would become part of the configuration. None if it depends on more than files."""
+    folders = []
+    for file in files:
+        try:
+            text = Path(file).read_text(errors="replace")
+            patterns = [word for line in _INCLUDE.findall(text) for word in shlex.split(line, comments=True)]
+        except (OSError, ValueError):
+            return None
+        start = "/etc/ssh" if file.startswith("/etc/ssh/") else ssh_directory
+        folders += [str(Path(start, os.path.expanduser(pattern)).parent) for pattern in patterns]  # noqa: PTH111
+        if _LOOKS_AROUND.search(text) or re.search(r"[%$]", "".join(patterns)) or re.search(r"[*?[]", "".join(folders)):
+            return None
+    return folders
 
 
 def ask(argv: Sequence[str]) -> tuple[dict[str, str], list[str]]:
