@@ -19,6 +19,7 @@ from ..module_utils.node import Node
 from ..module_utils.shell import quote
 from .awx import refuse_session_in_job
 from .host_patterns import IMPLICIT_GROUP, LOCAL
+from .misspelt_variables import refuse_misspelt
 from .request import REQUEST, Request
 from .transport import children
 from .transport.ansible_internals import PlayHost, PlayHosts, Variable, literal_arguments, lookup
@@ -48,12 +49,13 @@ class NodeAction(ActionBase):
             if isinstance(error, AnsibleError):  # from a variable
                 return failure(Invalid(str(error)))
             # nx must be able to tell this from a failure of Ansible's before the action began.
-            message = f"Internal error ({error!r}). The outcome is unknown, so look before you repeat it."
-            return {**failure(NexusError(message)), "crashed": True}
+            return {**_internal_failure(error), "crashed": True}
 
     def _serve(self, task_vars: dict[str, Any]) -> Result:
         module = importlib.import_module(f"..modules.{self._module_name}", __package__)
         operation, request = self.operation(module), self.request
+        if not request:
+            refuse_misspelt(self._task.get_path(), task_vars)
         arguments = {**literal_arguments(self._task), **request.arguments} if request else self._task.args
         shared = self._checked(module, arguments, task_vars)
 
@@ -164,6 +166,8 @@ class NodeAction(ActionBase):
                 return failure(error)
             except OSError as error:
                 return failure(NexusError(str(error)))
+            except Exception as error:  # what one node has provoked must not cost the others' results
+                return _internal_failure(error)
 
         return serve
 
@@ -190,6 +194,8 @@ def _node_settings(options: Options, variable: Variable) -> Options:
 
 def validated(spec: Options, values: Options) -> dict[str, Any]:
     validation = ArgumentSpecValidator(spec).validate(values)
+    if validation.unsupported_parameters:
+        raise Invalid(f"Unsupported parameters: {validation.errors[-1].msg}")
     if validation.error_messages:
         raise Invalid(validation.errors.msg)
     return dict(validation.validated_parameters)
@@ -211,6 +217,10 @@ def _exports(environment: Any) -> str:
                 raise Invalid(f"'{name}' cannot be the name of an environment variable.")
             lines.append(f"export {name}={quote(str(value))}\n")
     return "".join(lines)
+
+
+def _internal_failure(error: Exception) -> Result:
+    return failure(NexusError(f"Internal error ({error!r}). The outcome is unknown, so look before you repeat it."))
 
 
 def _nothing_here() -> Result:

@@ -159,4 +159,24 @@ from nx.sessions.kill import kill
 from nx.ui.terminal import Terminal
 kill(fleet.Fleet(None, Terminal()), resolve.Names(["n1/api"]), graze={value})"""
     done = subprocess.run([sys.executable, "-c", code], env=nx.env, capture_output=True, text=True)
-    assert ("Invalid: graze. Supported parameters" in done.stderr, tmux.names("n1")) == (True, ["api"])
+    assert ("Invalid: Unsupported parameters: graze." in done.stderr, tmux.names("n1")) == (True, ["api"])
+
+
+@pytest.mark.parametrize(
+    ("name", "variables", "meant"),
+    [
+        ("gc", {"nexus_on": "n1", "nexus_succeded": True}, "nexus_succeeded"),
+        ("gc", {"nexus_onn": "n2"}, "nexus_on"),
+        ("new", {"nexus_on": "n1", "nexus_name": "typo", "nexus_comand": "true"}, "nexus_command"),
+    ],
+)
+def test_a_misspelt_variable_is_an_error(playbook, tmux, name, variables, meant):
+    tmux.exited("n1/failed", 4)
+    assert f"Did you mean {meant}?" in playbook.run(name, code=2, **variables).out
+    assert tmux.names("n1") == ["failed"]
+
+
+def test_other_variables_with_the_prefix_are_left_alone(playbook, tmux):
+    tmux.exited("n1/failed", 4)
+    playbook("gc", nexus_on="n1", nexus_version="3.1", nexus_muxes=["tmux"], nexus_tmux="tmux", nexus_command="true")
+    assert tmux.names("n1") == []
