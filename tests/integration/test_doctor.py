@@ -73,6 +73,17 @@ def test_a_missing_utility_is_named(nx, fleet, odd_node, tmp_path):
     assert "[FAIL] utilities: missing: awk, xargs, a sleep that takes fractions" in out
 
 
+@pytest.mark.parametrize("tool", ["head", "sleep", "cat"])
+def test_a_missing_utility_is_not_blamed_on_anything_else(nx, fleet, tmux, odd_node, tmp_path, tool):
+    system = System(fleet, tmp_path, tmux=True)
+    node = odd_node(rc=system.rc)
+    nx("nodes", "sync", node)
+    tmux.start(f"{node}/api")
+    (system.bin / tool).unlink()
+    out = nx("doctor", node, code=1).out
+    assert (f"missing: {tool}" in out, "kill-server" in out, "cannot be read" in out) == (True, False, False)
+
+
 def test_the_utilities_that_it_asks_for_are_enough(nx, fleet, odd_node, tmp_path):
     (tmp_path / "bin").mkdir()
     for tool in (*(fleet.tools / name for name in TOOLS), fleet.tmux):

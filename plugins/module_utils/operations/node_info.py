@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import logind, packages
+from ..errors import NexusError
 from ..mux.registry import nexus_server
 from ..node import Node, Settings, succeeded
 from ..shell import Plan, Reply, call
@@ -14,7 +15,7 @@ from ..shell import Plan, Reply, call
 # What the node's side runs, besides `sh` and the multiplexer.
 TOOLS = (
     *("awk", "cat", "cksum", "date", "dd", "du", "find", "grep", "head", "id", "ln", "ls", "mkdir", "mkfifo", "mktemp"),
-    *("mv", "od", "ps", "rm", "sed", "sleep", "stty", "tail", "tee", "tr", "uname", "wc", "xargs"),
+    *("mv", "od", "ps", "rm", "sed", "sleep", "stty", "tail", "tee", "tr", "tty", "uname", "wc", "xargs"),
 )
 
 
@@ -44,4 +45,8 @@ TOPICS: dict[str, Callable[[Settings], Plan[Any]]] = {
 def inspect(node: Node, topics: Sequence[str]) -> dict[str, Any]:
     """With no topics, the node is not contacted."""
     chosen = [topic for topic in TOPICS if topic in topics]
-    return dict(zip(chosen, map(succeeded, node.attempt([TOPICS[topic](node.settings) for topic in chosen]))))
+    found = dict(zip(chosen, node.attempt([TOPICS[topic](node.settings) for topic in chosen])))
+    missing = found.get("missing_tools")
+    if missing and isinstance(missing, list) and any(isinstance(each, NexusError) for each in found.values()):
+        raise NexusError(f"utilities are missing: {', '.join(missing)}")
+    return {topic: succeeded(each) for topic, each in found.items()}

@@ -77,7 +77,8 @@ def _node(node: str, result: Result) -> Iterator[Finding]:
         yield Finding(node, "tmux", PROBLEM, tmux["problem"], f"{install}, or name the binary in nexus_tmux.")
     else:
         yield Finding(node, "tmux", OK, f"{tmux['version']} at {tmux['path']}")
-        yield _server(node, result)
+        if not result["missing_tools"]:  # without them a healthy server seems stopped
+            yield _server(node, result)
     yield _tools(node, result["missing_tools"])
     yield _locale(node, result["charset"])
     if result["conf"] == "ok":
