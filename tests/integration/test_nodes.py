@@ -53,6 +53,12 @@ def test_a_user_and_port_work_in_nx_and_in_the_host_block(nx, fleet):
     assert "in the fleet already" in nx("nodes", "add", "lab", "--port", fleet.ports["n3"], code=2).err
 
 
+def test_an_ipv6_address_that_begins_with_colons_can_be_given_a_name(nx, fleet):
+    nx("nodes", "add", "::ffff:127.0.0.1", "--port", fleet.ports["n2"], "--name", "six")
+    assert nx("run", "--on", "six", "pwd").out == f"{fleet.home('n2')}\n"
+    assert "cannot be a node's name" in nx("nodes", "add", "::1", code=2).err
+
+
 def test_a_failed_add_leaves_every_file_as_it_was(nx, fleet, odd_node):
     stranger = odd_node()
     forget_host_key(fleet, stranger)

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.polling import eventually
+
 
 @pytest.mark.core
 @pytest.mark.both_engines
@@ -43,6 +45,17 @@ def test_a_dry_run_only_reports(nx, leftovers):
 def test_gc_can_be_narrowed(nx, leftovers, options, left):
     nx("gc", *options)
     assert leftovers() == left
+
+
+@pytest.mark.parametrize("skew", [3 * 86400, -3 * 86400])
+def test_an_age_goes_by_the_nodes_clock(nx, leftovers, tmp_path, skew):
+    (tmp_path / "sitecustomize.py").write_text(f"import time\nreal = time.time\ntime.time = lambda: real() + {skew}\n")
+    skewed = nx.with_env(PYTHONPATH=tmp_path, NX_WARM=0)
+    skewed("gc", "--older-than", "2d")
+    assert leftovers() == ["old", "crashed", "live"]
+    eventually(lambda: "n1/crashed" in nx("gc", "--dry-run", "--older-than", "1s").out)
+    skewed("gc", "--older-than", "1s", "--on", "n1")
+    assert leftovers() == ["old", "live"]
 
 
 def test_a_bad_age_is_refused(nx, leftovers):

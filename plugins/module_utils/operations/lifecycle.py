@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from ..jobs.stop import Stop
 from ..model import RUNNING, Created, Launch, Session, Start, Target, parse_duration, timestamp
 from ..mux.registry import DEFAULT
 from ..node import Node
+from ..shell import Plan
 from .listing import list_all
 from .outcome import Outcome, for_each_multiplexer
 
@@ -25,14 +25,13 @@ class ReapFilter:
     def __post_init__(self) -> None:
         parse_duration(self.older_than or "0")
 
+    @property
+    def seconds(self) -> float:
+        return parse_duration(self.older_than or "0")
+
     def admits(self, session: Session) -> bool:
-        seconds = parse_duration(self.older_than or "0")
-        quiet_since = timestamp(time.time() - seconds)
-        return (
-            session.status != RUNNING
-            and (not self.succeeded or session.exit_code == 0)
-            and (not seconds or (session.last_output or quiet_since) < quiet_since)
-        )
+        """Whatever its age, which only its node can tell."""
+        return session.status != RUNNING and (not self.succeeded or session.exit_code == 0)
 
 
 def create(node: Node, targets: Sequence[Target], launch: Launch, start: Start, check: bool) -> Outcome[Created | None]:
@@ -64,7 +63,11 @@ def reap(node: Node, targets: Collection[Target] | None, wanted: ReapFilter, che
     def is_named(session: Session) -> bool:
         return targets is None or any(Target(session.name, mux) in targets for mux in ("", session.mux))
 
-    sessions = filter(wanted.admits, filter(is_named, list_all(node).sessions))
+    listed = list_all(node, [target.mux for target in targets or () if target.mux]).sessions
+    sessions = list(filter(wanted.admits, filter(is_named, listed)))
+    if wanted.seconds:  # by the node's clock, as the sessions' times are
+        quiet_since = timestamp(node.run(Plan("date +%s", lambda reply: int(reply.text))) - wanted.seconds)
+        sessions = [session for session in sessions if (session.last_output or quiet_since) < quiet_since]
     chosen = {Target(session.name, session.mux): session for session in sessions}
     if check:
         return Outcome(chosen)

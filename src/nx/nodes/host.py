@@ -24,7 +24,9 @@ class NewHost:
         found = _SPELLING.fullmatch(text.strip())
         if not found:
             raise Invalid(f"'{text}' is not a host. Write HOST or USER@HOST.")
-        address, user = check_node_name(found["v6"] or found["host"]), found["user"]
+        address, user = found["v6"] or found["host"], found["user"]
+        if name is None or not re.fullmatch(r"::[\w.:%]+", address):  # such an address cannot be a name as well
+            check_node_name(address)
         if user is not None and not re.fullmatch(r"\w[\w.@+-]*\$?", user):
             raise Invalid(f"'{user}' cannot be a user's name here. Set User for {address} in your ssh config.")
         if found["port"] and (not 0 < int(found["port"]) < 65536 or port not in (None, int(found["port"]))):

@@ -35,9 +35,12 @@ def find(fleet: Fleet, name: str | None, on: str | None, **only: Any) -> tuple[l
     else:
         resolved = _everything(list_sessions(fleet, fleet.nodes_to_change(on) if on else ["all"]), wanted, bool(on))
     named = set(resolved.addresses)
-    return [
-        each for each in resolved.listing.entries if each.address in named and wanted.admits(each.session)
-    ], resolved
+    found = [each for each in resolved.listing.entries if each.address in named and wanted.admits(each.session)]
+    if wanted.seconds:
+        tried = play_on(fleet, "gc", [each.address for each in found], check=True, **only)
+        found = [each for each in found if each.address in tried.done]
+        resolved.errors += tried.errors
+    return found, resolved
 
 
 def _everything(listing: Listing, wanted: ReapFilter, nodes_named: bool) -> Resolved:
