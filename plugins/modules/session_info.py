@@ -26,7 +26,7 @@ options:
     elements: str
     default: []
   all:
-    description: Also list the user's other tmux sockets, screen and zellij, as far as they are installed.
+    description: Also list the user's other tmux sockets, screen, zellij and abduco, as far as they are installed.
     type: bool
     default: false
   history:

@@ -27,7 +27,8 @@ from tests.support.polling import eventually
 from tests.support.processes import alive
 
 SCRIPTS = Path(sys.executable).parent
-ZELLIJ = Path(__file__).parents[2] / ".venv/zellij/bin/zellij"  # where scripts/install-dev puts it
+# Where scripts/install-dev puts them.
+ZELLIJ, ABDUCO = (Path(__file__).parents[2] / f".venv/{name}/bin/{name}" for name in ("zellij", "abduco"))
 SYSTEM_PATH = ("/usr/bin", "/bin")
 MAX_NODES = 128
 PORTS_PER_SSHD = 16  # the most that one sshd listens on
@@ -133,7 +134,8 @@ class Fleet:
 
     def _other_sockets(self, node: str) -> dict[str, str]:
         folder = self.tmux_tmpdir(node)
-        return {"SCREENDIR": str(folder / "screen"), "ZELLIJ_SOCKET_DIR": str(folder / "zellij")}
+        sockets = {"SCREENDIR": folder / "screen", "ZELLIJ_SOCKET_DIR": folder / "zellij", "ABDUCO_SOCKET_DIR": folder}
+        return {name: str(path) for name, path in sockets.items()}
 
     def up(self, nodes: Sequence[Node], *, multiplex: bool = False) -> None:
         """With `multiplex`, the client's own ssh config shares connections, so that plain `ssh` is warm too."""
@@ -199,11 +201,20 @@ class Fleet:
         for node in ("local", *self.ports):
             shutil.rmtree(self.home(node) / ".local/state/nexus/jobs", ignore_errors=True)
 
-    def kill_screen_and_zellij(self) -> None:
+    def kill_other_multiplexers(self) -> None:
         for path in [*self.root.glob("tmux/*/screen/*"), *self.root.glob("tmux/*/zellij/*/*")]:
             if pid := listener(path):
                 os.kill(pid, signal.SIGKILL)
             path.unlink(missing_ok=True)
+        # abduco's socket names the process that made it, which has ended.
+        if any(self.root.glob("tmux/*/abduco/*/*")):
+            for process in Path("/proc").glob("[0-9]*"):
+                with contextlib.suppress(OSError):
+                    is_ours = f"ABDUCO_SOCKET_DIR={self.root}/".encode() in (process / "environ").read_bytes()
+                    if is_ours and (process / "comm").read_text() == "abduco\n":
+                        os.kill(int(process.name), signal.SIGKILL)
+            for path in self.root.glob("tmux/*/abduco/*/*"):
+                path.unlink(missing_ok=True)
 
     def close_ssh_masters(self) -> None:
         for folder in (self.runtime, self.root / "mux", self.home() / ".ansible", self.home() / ".ssh"):
@@ -217,7 +228,7 @@ class Fleet:
             raise FileNotFoundError(f"{self.root} is not a test fleet.")
         self._quietly(SCRIPTS / "nx", "controller", "stop")
         self.kill_tmux_servers()
-        self.kill_screen_and_zellij()
+        self.kill_other_multiplexers()
         self.close_ssh_masters()
         for pid_file in self.root.glob("sshd-*.pid"):
             with contextlib.suppress(ProcessLookupError):
@@ -234,10 +245,10 @@ class Fleet:
         self.tmux.symlink_to(Path(program(os.environ.get("NX_TEST_TMUX") or "tmux")).absolute())
         self.tools.mkdir()
         for name, path in {path.name: path for folder in SYSTEM_PATH for path in Path(folder).iterdir()}.items():
-            if not name.startswith(("python", "pypy", "tmux", "zellij")):
+            if not name.startswith(("python", "pypy", "tmux", "zellij", "abduco")):
                 (self.tools / name).symlink_to(path)
-        if ZELLIJ.exists():
-            (self.tmux.parent / "zellij").symlink_to(ZELLIJ)
+        for multiplexer in filter(Path.exists, (ZELLIJ, ABDUCO)):
+            (self.tmux.parent / multiplexer.name).symlink_to(multiplexer)
 
     def _write_client(self, multiplex: bool) -> None:
         # OpenSSH finds ~/.ssh through passwd, not $HOME, so a shim names the config.

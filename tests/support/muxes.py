@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import Nx
-from tests.support.fleet import ZELLIJ, Fleet
+from tests.support.fleet import ABDUCO, ZELLIJ, Fleet
 from tests.support.polling import eventually
 
 needs_zellij = pytest.mark.skipif(not ZELLIJ.exists(), reason="no zellij: scripts/install-dev gets it with micromamba")
 ZELLIJ_CASE = pytest.param("zellij", marks=needs_zellij)
+needs_abduco = pytest.mark.skipif(not ABDUCO.exists(), reason="no abduco: scripts/install-dev gets it on Debian")
 
 
 @dataclass(frozen=True)
@@ -51,4 +52,4 @@ class Source:
 def source(fleet, nx, tmp_path):
     """source("n1", "screen") gives a Source."""
     yield lambda node, mux: Source(fleet, nx, node, mux, tmp_path)
-    fleet.kill_screen_and_zellij()
+    fleet.kill_other_multiplexers()

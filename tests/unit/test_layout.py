@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import KNOWN
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.node_info import TOOLS
 from ansible_collections.nexus.fleet.plugins.module_utils.shell_library import FUNCTIONS
 
@@ -55,7 +56,7 @@ def test_the_commands_and_mcp_act_on_sessions_only_through_the_shared_api():
 def test_each_shell_function_is_defined_once_and_used():
     assert sorted(name for _, name in DEFINITIONS) == sorted(FUNCTIONS)
     uses = Counter(re.findall(r"(?<![$\w])nx_\w+(?![\w=(])", "".join([*PYTHON.values(), *FUNCTIONS.values()])))
-    by_verb = re.compile(r"nx_(screen|zellij)_(use|list|find|capture|print_server|remove|attach)")
+    by_verb = re.compile(rf"nx_({'|'.join(KNOWN)})_(use|list|find|capture|print_server|remove|attach)")
     assert [name for name in FUNCTIONS if not (uses[name] or by_verb.fullmatch(name))] == []
 
 

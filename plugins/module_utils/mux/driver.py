@@ -89,6 +89,14 @@ class DrivenMultiplexer(Multiplexer):
         """The script may name SESSION."""
         return self.plan(f"{call(self._function('find'), name)} && {script}", parse, changes, seconds)
 
+    def reap_each(self, node: Node, sessions: Sequence[Session], function: str) -> BySession[bool]:
+        """For one that keeps exited sessions. The function prints nothing if it has removed the session."""
+
+        def plan(name: str) -> Plan[bool]:
+            return self.on_session(name, call(function, SESSION), lambda said: not said.strip(), changes=True)
+
+        return node.each([session.name for session in sessions], plan)
+
     @property
     def _use(self) -> str:
         return call(self._function("use"), self._remote)

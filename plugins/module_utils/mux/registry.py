@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from ..errors import Invalid
 from ..node import Settings
+from .abduco.multiplexer import Abduco
 from .base import Multiplexer
 from .screen.multiplexer import GnuScreen
 from .tmux.multiplexer import NexusServer, Tmux
@@ -27,6 +28,7 @@ KNOWN: dict[str, Callable[[Settings], Multiplexer]] = {
     DEFAULT: nexus_server,
     GnuScreen.name: GnuScreen,
     Zellij.name: Zellij,
+    Abduco.name: Abduco,
 }
 
 

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# The processes under panes.
+# The processes under panes, and behind sockets.
 
 # GROUPS PID…: prints the children and the command line of each process in those trees. With GROUPS, also the lines
 # `group PID PARENT GROUP FOREGROUND`.
@@ -33,3 +33,22 @@ nx_print_group() {
   set -- "$1" ${nx_group_stat##*') '}
   echo "group $1 $3 $4 $7"
 }
+
+# SOCKET PROGRAM: prints the process of that program which listens there, or fails. Linux only.
+nx_print_listener() (
+  rows=$(grep -F -e " $1" /proc/net/unix 2>/dev/null) || exit 1
+  inodes=$(printf '%s\n' "$rows" | while read -r _ _ _ _ _ _ inode bound; do
+    [ "$bound" != "$1" ] || echo "socket:[$inode]"
+  done)
+  [ -n "$inodes" ] || exit 1
+  # shellcheck disable=SC2013
+  for file in $(grep -ls "^$2" /proc/[0-9]*/comm); do
+    process=${file%/comm}
+    # shellcheck disable=SC2010,SC3013
+    if [ "$process/ns/mnt" -ef /proc/self/ns/mnt ] && ls -l "$process/fd" 2>/dev/null | grep -qF -e "$inodes"; then
+      echo "${process#/proc/}"
+      exit 0
+    fi
+  done
+  exit 1
+)

@@ -35,7 +35,7 @@ awx_templates:
         choices: ["true", "false"]
       - variable: nexus_all
         question_name: Other multiplexers
-        question_description: Also look for other tmux servers, screen and zellij.
+        question_description: Also look for other tmux servers, screen, zellij and abduco.
         type: multiplechoice
         required: false
         default: "false"

@@ -17,7 +17,7 @@ from nx.ui import options, output, table
     "--status", type=click.Choice([RUNNING, EXITED, LOST, KILLED], case_sensitive=False), help="Only such sessions."
 )
 @click.option("--history", is_flag=True, help="Also the jobs that were reaped or killed.")
-@click.option("-a", "--all", "everything", is_flag=True, help="Also your other tmux servers, screen and zellij.")
+@click.option("-a", "--all", "everything", is_flag=True, help="Also other tmux servers, screen, zellij and abduco.")
 @options.as_json
 def command(fleet: Fleet, on: str | None, status: str | None, history: bool, everything: bool, as_json: bool) -> None:
     """List the sessions of every node (also: l, ls).

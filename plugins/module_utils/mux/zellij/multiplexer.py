@@ -50,10 +50,7 @@ class Zellij(DrivenMultiplexer):
         return self._type(name, [key_bytes(key, self.name) for key in keys])
 
     def reap(self, node: Node, sessions: Sequence[Session]) -> BySession[bool]:
-        def plan(name: str) -> Plan[bool]:
-            return self.on_session(name, call("nx_zellij_reap", SESSION), lambda said: not said.strip(), changes=True)
-
-        return node.each([session.name for session in sessions], plan)
+        return self.reap_each(node, sessions, "nx_zellij_reap")
 
     def _type(self, name: str, pieces: Sequence[bytes]) -> Plan[None]:
         script = call("nx_zellij_type", SESSION, *(" ".join(map(str, piece)) for piece in pieces))
