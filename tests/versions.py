@@ -1,6 +1,7 @@
 """Run the tests on other versions: python -m tests.versions [--core] [NAME…] [-- PYTEST OPTIONS]
 
-tmux and Python come from conda-forge, so this needs micromamba. Everything goes under .venv/versions.
+tmux and Python come from conda-forge, so this needs micromamba, and the newest tmux from Debian's coming releases,
+which needs patchelf. Everything goes under .venv/versions.
 """
 
 import argparse
@@ -9,6 +10,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from tests.debian_programs import unpacked
 
 ROOT = Path(__file__).resolve().parent.parent
 STORE = ROOT / ".venv/versions"
@@ -19,7 +22,9 @@ VERSIONS = {
     "oldest": ("3.1", "3.11", "ansible-core>=2.18,<2.19"),
     "tmux-3.3a": ("3.3a", None, None),
     "tmux-3.4": ("3.4", None, None),
-    "newest": ("3.6a", "3.13", "ansible-core"),
+    "tmux-3.6a": ("3.6a", None, None),
+    "tmux-testing": ("testing", None, None),
+    "newest": ("unstable", "3.13", "ansible-core"),
 }
 
 
@@ -32,6 +37,8 @@ def conda(package: str, version: str) -> Path:
 
 
 def find_tmux(version: str) -> Path:
+    if version in ("testing", "unstable"):
+        return unpacked("tmux", version, STORE / f"tmux-{version}")
     installed = shutil.which("tmux")
     if installed and subprocess.check_output([installed, "-V"], text=True).split()[1] == version:
         return Path(installed)

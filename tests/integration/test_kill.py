@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.nexus.fleet.plugins.module_utils.operations.node_info import TOOLS
 from tests.support.fleet import SCRIPTS, program, write_script
 from tests.support.polling import eventually
 from tests.support.processes import alive
@@ -52,6 +53,18 @@ def test_restart_and_kill_leave_no_process_of_the_job(nx, sleeper, job):
     second = sleeper.pids(2)[1]
     assert nx("kill", "--grace", 0.5, "n1/k").out == "Killed session n1/k\n"
     assert not alive(second)
+
+
+def test_kill_works_with_busybox_alone(nx, fleet, odd_node, sleeper, tmp_path):
+    (tmp_path / "bin").mkdir()
+    for tool in TOOLS:
+        (tmp_path / "bin" / tool).symlink_to(program("busybox"))
+    (tmp_path / "bin/tmux").symlink_to(fleet.tmux)
+    node = odd_node(rc=f"export PATH={tmp_path}/bin", sh="busybox")
+    nx("new", f"{node}/k", f"trap '' HUP TERM; {sleeper}")
+    [pid] = sleeper.pids()
+    nx("kill", "--grace", 0.3, f"{node}/k")
+    assert (alive(pid), nx.sessions("--on", node)) == (False, {})
 
 
 @pytest.mark.parametrize("mux", ["tmux@default", "screen", "zellij"])

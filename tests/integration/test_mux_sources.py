@@ -183,3 +183,18 @@ def test_an_exited_zellij_session_is_never_resurrected(nx, fleet, source, odd_no
     fleet.configure([zellij.node], f'[hosts.{zellij.node}]\nmuxes = ["zellij"]')
     assert nx("gc", "--yes").out == f"Reaped {zellij / 'old'}\n"
     assert zellij.sessions() == {}
+
+
+@pytest.mark.core
+def test_a_server_that_leaves_when_nobody_is_attached_gets_no_session(nx, fleet, odd_node, tmp_path):
+    node = odd_node()
+    (fleet.home(node) / ".tmux.conf").write_text("set -g exit-unattached on\n")
+    assert "exit-unattached" in nx("new", f"{node}+tmux@default/api", f"touch {tmp_path}/ran", code=1).err
+    assert (nx.sessions("--all", "--on", node), (tmp_path / "ran").exists()) == ({}, False)
+
+
+def test_gc_takes_a_full_address_of_an_unconfigured_multiplexer(nx, tmux):
+    nx("new", "n1+tmux@default/over", "true")
+    eventually(lambda: nx.sessions("--all", "--on", "n1")["n1/over"]["status"], "exited")
+    assert nx("gc", "n1+tmux@default/over").out.startswith("Reaped")
+    assert tmux.names("n1", socket="default") == []

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.fleet import write_script
 from tests.support.polling import eventually
 
 
@@ -80,3 +81,16 @@ def test_nul_is_refused(nx, recorder):
     pane = recorder("n1/api")
     assert "NUL" in nx("send", "n1/api", "-", stdin="a\0b", code=2).err
     assert pane.take() == b""
+
+
+def test_a_line_is_refused_by_the_nodes_own_limit(nx, fleet, tmux, odd_node, tmp_path):
+    write_script(tmp_path / "darwin/uname", '[ "$1" = -s ] && echo Darwin || exec /bin/uname "$@"')
+    mac = odd_node(rc=f'PATH="{tmp_path}/darwin:$PATH"')
+    for node in (mac, "local"):
+        tmux.start(f"{node}/cat", f"exec cat >{tmp_path}/{node}")
+    assert "1,023 bytes" in nx("send", f"{mac}/cat", "x" * 2000, code=1).err
+    nx("send", f"{mac}/cat", "y" * 1023)
+    nx("send", "local/cat", "x" * 2000)
+    eventually(
+        lambda: [(tmp_path / node).read_text() for node in (mac, "local")], ["y" * 1023 + "\n", "x" * 2000 + "\n"]
+    )

@@ -391,3 +391,25 @@ def test_a_command_that_has_outlived_its_server_gets_no_twin(nx, tmux, tmp_path)
     assert "outlived" in nx("restore", "--to", "n2", tmp_path / "snapshot.json", code=1).err
     nx("kill", "n1/j")
     nx("new", "n1/j", "cat")
+
+
+def test_a_shell_whose_directory_is_gone_starts_at_home_and_a_command_does_not(nx, tmux, fleet, tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    tmux("n1", "new-session", "-d", "-s", "mixed", "-c", "/usr", "sleep 600", ";", "split-window", "-c", gone)
+    nx("new", "--dir", gone, "n1/job", "sleep 600")
+    nx("snapshot")
+    fleet.kill_tmux_servers()
+    gone.rmdir()
+    restored = nx("restore", code=1)
+    assert (tmux.names("n1"), f"a shell starts at home, since {gone} is gone" in restored.err) == (["mixed"], True)
+    eventually(lambda: tmux("n1", "list-panes", "-F", "#{pane_current_path}"), f"/usr\n{fleet.home('n1')}")
+
+
+def test_a_fault_that_one_node_provokes_is_that_nodes_failure(nx, tmux, fleet, file, tmp_path):
+    lying = write_script(tmp_path / "tmux", f'{fleet.tmux} "$@" | sed "s/80x24/a-new-form/g; s/\\"L\\"/\\"M\\"/"')
+    fleet.configure(["n1", "n2"], f'[hosts.n2]\ntmux = "{lying}"')
+    for node in ("n1", "n2"):
+        tmux.start(f"{node}/api")
+    said = nx("snapshot", code=None).err
+    assert ("n2" in said, "Internal error" in said, "n1" in said) == (True, True, False)
+    assert list(sessions_in(file)) == ["n1/api"]

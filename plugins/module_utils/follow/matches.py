@@ -29,13 +29,14 @@ class Matches:
             news.refresh(node)
         panes = {f"{news.state.server}{pane.id}": pane for pane in reversed(news.state.panes)}
         runs = self._runs or {}
-        new = {key: pane for key, pane in panes.items() if runs.get(key) != pane.pid and key not in news.cursors}
+        pids = {key: pane.pid or runs.get(key, 0) for key, pane in panes.items()}
+        new = {key: pane for key, pane in panes.items() if runs.get(key) != pids[key] and key not in news.cursors}
         new = {key: pane for key, pane in new.items() if not (first and pane.dead)}
         news.find_output(node, list(new.values()), with_records=not first)
         for key, pane in new.items():
             news.follow(key, pane, news.text_reader(pane, 0 if first else None, this_run=True, versions=True))
         self._names = {key: panes[key].session if key in panes else self._names[key] for key in news.cursors}
-        self._runs = {key: pane.pid for key, pane in panes.items()}
+        self._runs = pids
         self._signatures = {pane.id: pane.signature for pane in panes.values()}
 
     def take(self, found: dict[str, list[Item]]) -> None:

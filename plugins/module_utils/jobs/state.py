@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
@@ -15,12 +15,16 @@ from .record import Record
 _PANE_ADDRESS = re.compile(r"(?P<window>[^.:;$@%={}!^+*-][^.:;]*)(?:\.(?P<pane>\d+))?")
 
 
+class KnownPane(str):
+    """NAME:WINDOW.PANE of a pane that nx has found. Since tmux 3.7a a session may have such a name, and would win."""
+
+
 @dataclass(frozen=True)
 class Pane:
     """As one session shows it. The pane of a linked window has a `Pane` in each of its sessions."""
 
     id: str
-    pid: int
+    pid: int  # of its last run; 0 if that has ended and the multiplexer no longer tells
     session_id: str
     session: str
     window: int
@@ -96,7 +100,7 @@ class ServerState:
         return "server" in record.alive and self.server.partition("-")[0] in ("", str(record.pid("server")))
 
     def select_each(self, names: Iterable[str]) -> tuple[dict[str, Selection], dict[str, NexusError]]:
-        """All are resolved before any is results on, since removing a pane renumbers the others."""
+        """All are resolved before any is acted on, since removing a pane renumbers the others."""
         found, errors = {}, {}
         for name in names:
             try:
@@ -118,8 +122,10 @@ class ServerState:
         return Selection(found, [], whole_session=False)
 
 
-def panes_named(panes: Iterable[P], name: str) -> list[P]:
+def panes_named(panes: Sequence[P], name: str) -> list[P]:
     """Those of NAME, of NAME:WINDOW or of NAME:WINDOW.PANE. A window's index comes before its name."""
+    if not isinstance(name, KnownPane) and (whole := [pane for pane in panes if pane.session == name]):
+        return whole
     session, window, index = split_pane_address(name)
     found = [pane for pane in panes if pane.session == session]
     if window:

@@ -67,12 +67,13 @@ nx_adopt_caller() {
   command eval "$nx_caller" 2>/dev/null
 }
 
-# LOGIN DIRECTORY line|argv|shell [WORD…]: becomes a session's command. Exits 1 if the directory is gone.
+# LOGIN DIRECTORY line|argv|shell [WORD…]: becomes a session's command. If the directory is gone, a shell starts at
+# home, and anything else exits 1.
 nx_launch() {
   nx_exports=${NX_LAUNCH_ENVIRONMENT-} nx_kind=$3
   unset NX_LAUNCH_ENVIRONMENT
   [ -z "$1" ] || nx_login_environment
-  cd "$2" || exit 1
+  cd "$2" || { [ "$nx_kind" = shell ] && cd; } || exit 1
   eval "$nx_exports"
   shift 3
   # A shell line means the same on every node, so it never goes to fish or tcsh. The flags keep rc files' noise out.

@@ -51,6 +51,13 @@ nx_check_directories() {
   return 1
 }
 
+# MARK DIRECTORY…: prints the mark and each that cannot be entered, a line each.
+nx_print_missing_directories() (
+  mark=$1
+  shift
+  for directory; do nx_check_directories "$directory" >/dev/null || printf '%s\n' "$mark $directory"; done
+)
+
 # Prints the programs that could install tmux, the best first. The user's own Homebrew needs no privilege.
 nx_print_package_managers() (
   exec 2>/dev/null

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from ...module_utils.errors import Ambiguous, Invalid, NexusError, NotFound
+from ...module_utils.jobs.state import KnownPane
 from ...module_utils.model import Target
 from ...module_utils.mux.registry import multiplexer
 from ...module_utils.node import Node
@@ -49,7 +50,7 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
         raise NexusError("Somebody is typing to its agent. Nothing was sent")
     if check:
         return state
-    name = f"{state.name}:{state.pane}"
+    name = KnownPane(f"{state.name}:{state.pane}")
     node.run(mux.paste(name, text))
     state = _until(look, lambda now: bool(now.draft) or now.state == State.BLOCKED, SHOW_SECONDS)
     for _ in range(ENTER_TRIES):

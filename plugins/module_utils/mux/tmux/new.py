@@ -16,6 +16,7 @@ from .quoting import check_name, word
 from .server import Server
 
 _NO_DIRECTORY, _NO_RECORD, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
+_LEAVING = "nx-exit-unattached"
 
 
 def create(
@@ -41,6 +42,17 @@ def replaced_jobs(state: ServerState, name: str, kept: Collection[str] = ()) -> 
     return [each.id for each in state.orphans.get(name, ()) if each.id not in kept and "command" not in each.alive]
 
 
+def _unless_leaving(line: str) -> list[str]:
+    leaves = "#{&&:#{m/r:^(1|on)$,#{exit-unattached}},#{==:#{S:#{?session_attached,x,}},}}"
+    return [
+        f"%if {word(leaves)}",
+        f"display-message -p {_LEAVING} ; has-session -t %999999999",
+        "%else",
+        line,
+        "%endif",
+    ]
+
+
 def _create(
     server: Server, state: ServerState, name: str, caller: str, launch: Launch, start: Start, check: bool
 ) -> Plan[Created | None]:
@@ -56,7 +68,8 @@ def _create(
     if not check:
         # Without a record a job runs all the same, unless its input has to pass through there.
         lines += [f"{line} || return {_NO_RECORD}" if start.stdin == "client" else line for line in spawner.openings]
-        lines.append(f"{server.source(spawning([' ; '.join(commands)]))} || {{ {spawner.discarding}; return 1; }}")
+        starting = _unless_leaving(" ; ".join(commands)) if server.users_own else [" ; ".join(commands)]
+        lines.append(f"{server.source(spawning(starting))} || {{ {spawner.discarding}; return 1; }}")
         if replaced := replaced_jobs(state, name):
             lines.append(f"{call('nx_retire', state.directory, 'replaced', *replaced)} 2>/dev/null || :")
 
@@ -64,6 +77,8 @@ def _create(
         complaint = spawner.complaint(reply.text)
         if reply.status and "duplicate session" in reply.text:
             return None
+        if reply.status and _LEAVING in reply.text:
+            raise NexusError("That server has exit-unattached on, and would end the session at once. Turn that off")
         if reply.status == _NO_DIRECTORY:
             raise NoSuchDirectory(f"The directory {launch.directory} does not exist")
         if reply.status == _NO_ENTRY:

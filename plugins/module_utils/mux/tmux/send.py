@@ -10,12 +10,15 @@ from ...typed_input import check_paste, needs_paste
 from .quoting import word
 from .server import Server, find_pane
 
-CANONICAL_LINE = 4095  # bytes of a line that a terminal keeps for a program that has no line editor
+# The bytes of a line that a terminal keeps for a program that has no line editor.
+LINUX_LINE, BSD_LINE = 4095, 1023
+# tmux 3.7 brought this format, and a paste that turns ESC into ^[ unless it gets -S, which older ones refuse.
+_PASTES_VISIBLY = "#{!=:#{pane_floating_flag},}"
 _PANE = "\0"  # stands for the pane, which only the node's shell may know
 _REFUSALS = {
     "dead": "The session has exited",
     "off": "Its pane has input turned off (select-pane -d)",
-    "canonical": f"Its program takes {CANONICAL_LINE:,} bytes of a line at most",
+    **{f"canonical {most}": f"Its program takes {most:,} bytes of a line at most" for most in (LINUX_LINE, BSD_LINE)},
 }
 
 
@@ -34,7 +37,8 @@ def type_into(pane: ShellWord, text: str, keys: Sequence[str], as_paste: bool = 
         if as_paste or needs_paste(text):
             check_paste(text)
             flags += " -p"
-        typing.append(f"paste-buffer {flags} -b {buffer} -t {_PANE}")
+        pasting = f"paste-buffer {flags} -b {buffer} -t {_PANE}"
+        typing.append(f"if-shell -F -t {_PANE} '{_PASTES_VISIBLY}' '{pasting} -S' '{pasting}'")
         refusing.append(f"delete-buffer -b {buffer}")
     if keys:
         typing += _to_this_pane_alone(f"send-keys -t {_PANE} -- {' '.join(map(word, keys))}")
@@ -47,8 +51,10 @@ def type_into(pane: ShellWord, text: str, keys: Sequence[str], as_paste: bool = 
         *("if-shell", "-F", "-t", _PANE, deaf, " ; ".join(refusing), " ; ".join(typing)),
     ]
     words = [ShellWord(pane.join(map(quote, each.split(_PANE)))) for each in commands]
-    if any(len(line) > CANONICAL_LINE for line in text.encode().splitlines()):
-        return call("nx_with_line_editor", pane, "nx_call_with_buffer", buffer, text, *words)
+    longest = max(map(len, text.encode().splitlines()), default=0)
+    if longest > BSD_LINE:
+        limits = (longest, LINUX_LINE, BSD_LINE)
+        return call("nx_if_line_fits", pane, *limits, "nx_call_with_buffer", buffer, text, *words)
     return call("nx_call_with_buffer", buffer, text, *words)
 
 

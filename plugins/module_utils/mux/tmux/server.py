@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ...errors import NexusError, NotFound, NotInstalled
-from ...jobs.state import split_pane_address
+from ...jobs.state import KnownPane, split_pane_address
 from ...node import Settings
 from ...shell import Plan, Reply, ShellWord, call, quote, quote_path
 from .quoting import as_printed_by_3_4
@@ -69,16 +69,16 @@ class Server:
         raise NexusError(f"tmux failed: {said or f'status {reply.status}'}")
 
 
-def name_arguments(name: str) -> tuple[str, str, str]:
+def name_arguments(name: str) -> tuple[str, str, str, bool]:
     """NAME or NAME:WINDOW.PANE, as `nx_find_session` takes it."""
     session, _, _ = split_pane_address(name)
-    return session, as_printed_by_3_4(session), name.partition(":")[2]
+    return session, as_printed_by_3_4(session), name.partition(":")[2], isinstance(name, KnownPane)
 
 
 def plain_target(name: str) -> str | None:
     """Where tmux can find the pane by itself, which saves a call. `has-session` must guard what it is used in."""
     found = _PLAIN.fullmatch(name)
-    if not found:
+    if not found or (found[2] and not isinstance(name, KnownPane)):
         return None
     return f"={found[1]}:={found[2]}" if found[2] else f"={found[1]}:"
 

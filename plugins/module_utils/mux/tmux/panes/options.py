@@ -16,6 +16,7 @@ _SIGNALS.update(bus=10, pipe=13, alrm=14, term=15, xcpu=24, xfsz=25, usr1=30, us
 
 # tmux 3.1 tells a fatal signal only in the notice on the screen, which a format can search but not print.
 _SIGNAL_ON_SCREEN = "".join(f"#{{?#{{C:Pane is dead (signal {number}#,}},{number},}}" for number in range(1, 16))
+PANE_PID = "#{?pane_pid,#{pane_pid},#{@nx_pid}}"  # tmux 3.8 forgets that of a dead pane
 SUPERVISED = "#{m:* nx-supervisor*,#{=40:pane_start_command}}"
 STATUS_FIELDS = {
     # tmux gives a dead pane the status of any later child of its own that has the same process id.

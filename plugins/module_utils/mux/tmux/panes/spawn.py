@@ -18,10 +18,14 @@ from .options import launch_options
 from .supervisor import recorder, supervised
 
 PRINT_RESTART_NOTICE = call("printf", "%s\\n", RESTART_NOTICE)
+_WANTED_HISTORY = f"#{{?@nx_history,#{{@nx_history}},{HISTORY_LINES}}}"
+_HAS_MORE_HISTORY = f"#{{e|>:#{{@nx_own_history}},{_WANTED_HISTORY}}}"
 # Around lines that make panes. A pane takes its history limit from the server, which gets its own back.
 BEFORE_SPAWNING = (
-    'set-option -gF @nx_own_history "#{history-limit}"',
-    f'set-option -gF history-limit "#{{?@nx_history,#{{@nx_history}},{HISTORY_LINES}}}"',
+    # With a target that exists, the format would give that session's limit.
+    'set-option -gF -t %999999999 @nx_own_history "#{history-limit}"',
+    # Since 3.7 a lower one cuts the history of the panes that are there.
+    f'set-option -gF history-limit "#{{?{_HAS_MORE_HISTORY},#{{@nx_own_history}},{_WANTED_HISTORY}}}"',
 )
 AFTER_SPAWNING = (
     'set-option -gF history-limit "#{@nx_own_history}"',
@@ -97,6 +101,7 @@ class Spawner:
             f"set-environment -g {launcher.CARRIER} {word(launcher.exports(launch))}",
             f"{command} -c {_start_directory(launch.directory)} {' '.join(map(word, argv))}",
             f"set-option -w -t {target} remain-on-exit on",
+            f'set-option -pF -t {target} @nx_pid "#{{pane_pid}}"',
             *(f"set-option -p -t {target} {key} {word(value)}" for key, value in options.items()),
         ]
 

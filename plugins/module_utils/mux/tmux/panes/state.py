@@ -13,15 +13,16 @@ from ....shell import Plan, call, quote_path
 from ..formats import Table, variables
 from ..server import SERVER, Server
 from ..workspace.metadata import PANE
-from .options import STATUS_FIELDS, SUPERVISED, exit_code, stored_launch
+from .options import PANE_PID, STATUS_FIELDS, SUPERVISED, exit_code, stored_launch
 
-_SIGNATURE = "#{pid}:#{pane_pid}:#{pane_dead}#{pane_dead_status}#{@nx_unrecorded}"
+_SIGNATURE = "#{pid}:" + PANE_PID + ":#{pane_dead}#{pane_dead_status}#{@nx_unrecorded}"
 _FIELDS = {
     **variables("session_id", "session_name", "session_created", "session_windows", "session_attached"),
     **variables("window_index", "window_name", "window_active", "window_activity"),
-    **variables("pane_id", "pane_pid", "pane_index", "pane_active", "pane_current_path", "pane_current_command"),
+    **variables("pane_id", "pane_index", "pane_active", "pane_current_path", "pane_current_command"),
     **variables("alternate_on", "@nx_launch", "@nx_job", "@nx_stopping", "@nx_unrecorded"),
     **STATUS_FIELDS,
+    "pane_pid": PANE_PID,
     "server": SERVER,
     "signature": _SIGNATURE,
     "start_command": "#{?@nx_launch,,#{pane_start_command}}",

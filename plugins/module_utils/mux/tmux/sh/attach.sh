@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # Putting a session on a terminal.
 
-# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE: sets $nx_target and $nx_pane, or exits with a message on stderr.
+# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE KNOWN: sets $nx_target and $nx_pane, or exits with a message on stderr.
 nx_find_for_terminal() {
   # With a terminal on stdin, tmux fails every command under a TERM that it does not know.
   nx_find_session "$@" </dev/null >/dev/null || nx_exit_unless_found 3
@@ -9,7 +9,7 @@ nx_find_for_terminal() {
   [ -z "$3" ] || nx_target=$nx_pane
 }
 
-# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE: becomes a client. Needs $nx_program and $nx_socket.
+# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE KNOWN: becomes a client. Needs $nx_program and $nx_socket.
 nx_attach() {
   nx_find_for_terminal "$@"
   unset TMUX TMUX_PANE
@@ -18,7 +18,7 @@ nx_attach() {
   exec "$nx_program" -u -L "$nx_socket" attach-session -t "$nx_target"
 }
 
-# NAME NAME-AS-3.4-PRINTS-IT '': runs a client that passes no key on, until it leaves.
+# NAME NAME-AS-3.4-PRINTS-IT '' '': runs a client that passes no key on, until it leaves.
 nx_attach_read_only() {
   nx_find_for_terminal "$@"
   unset TMUX TMUX_PANE
@@ -29,8 +29,8 @@ nx_attach_read_only() {
   nx_tmux set-option -wu -t "$nx_pane" window-size 2>/dev/null
 }
 
-# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE: from inside this very server, moves the caller's client there, and exits.
-# From any other it returns.
+# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE KNOWN: from inside this very server, moves the caller's client there, and
+# exits. From any other it returns.
 nx_switch_client() {
   nx_find_for_terminal "$@"
   [ "$(nx_tmux display-message -p '#{socket_path}')" = "${TMUX%,*,*}" ] || return 0

@@ -12,16 +12,19 @@ nx_call_with_buffer() {
   return "$1"
 }
 
-# PANE COMMAND…: runs it, or prints `canonical` if the pane has no line editor. A shell that is still starting turns its
-# own on in a moment.
-nx_with_line_editor() (
-  nx_read has-session -t "$1" \; display-message -p -t "$1" '#{?pane_dead,/dev/null,#{pane_tty}}' || exit
-  tries=50
-  while (stty -a <"$nx_answer") 2>/dev/null | grep -Eq '(^| )icanon'; do
-    [ $((tries -= 1)) -gt 0 ] || { echo canonical; exit 0; }
-    sleep 0.1
-  done
-  shift
+# PANE BYTES LINUX-LIMIT BSD-LIMIT COMMAND…: runs it, or prints `canonical LIMIT` if a line of that length would be cut,
+# since the pane has no line editor. A shell that is still starting turns its own on in a moment.
+nx_if_line_fits() (
+  limit=$4 tries=50
+  [ "$(uname -s)" != Linux ] || limit=$3
+  if [ "$2" -gt "$limit" ]; then
+    nx_read has-session -t "$1" \; display-message -p -t "$1" '#{?pane_dead,/dev/null,#{pane_tty}}' || exit
+    while (stty -a <"$nx_answer") 2>/dev/null | grep -Eq '(^| )icanon'; do
+      [ $((tries -= 1)) -gt 0 ] || { echo "canonical $limit"; exit 0; }
+      sleep 0.1
+    done
+  fi
+  shift 4
   "$@"
 )
 

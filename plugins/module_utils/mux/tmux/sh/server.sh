@@ -88,33 +88,30 @@ nx_tmux_with_input() {
 # file again. Fails if there is no such server.
 nx_recover_socket() (
   path=${1% (*}
-  rows=$(grep -F -e " $path" /proc/net/unix 2>/dev/null) || exit 1
-  inodes=$(printf '%s\n' "$rows" | while read -r _ _ _ _ _ _ inode bound; do
-    [ "$bound" != "$path" ] || echo "socket:[$inode]"
-  done)
-  [ -n "$inodes" ] || exit 1
-  # shellcheck disable=SC2013
-  for file in $(grep -ls '^tmux' /proc/[0-9]*/comm); do
-    process=${file%/comm}
-    # shellcheck disable=SC2010,SC3013
-    if [ "$process/ns/mnt" -ef /proc/self/ns/mnt ] && ls -l "$process/fd" 2>/dev/null | grep -qF -e "$inodes"; then
-      kill -USR1 "${process#/proc/}" || exit 1
-      tries=100
-      until [ -S "$path" ] || [ $((tries -= 1)) = 0 ]; do sleep 0.02; done
-      exit 0
-    fi
-  done
-  exit 1
+  server=$(nx_print_listener "$path" tmux) && kill -USR1 "$server" || exit 1
+  tries=100
+  until [ -S "$path" ] || [ $((tries -= 1)) = 0 ]; do sleep 0.02; done
 )
 
-# NAME NAME-AS-3.4-PRINTS-IT [WINDOW.PANE]: sets $nx_session and $nx_pane to their ids, or returns 3. Keeps the list
-# in $nx_sessions. The shell matches, because tmux reads a target as a prefix, a pattern, an id or a client as well.
+# NAME NAME-AS-3.4-PRINTS-IT WINDOW.PANE KNOWN: sets $nx_session and $nx_pane to their ids, or returns 3. Keeps the list
+# in $nx_sessions. Unless the pane is KNOWN, a session that is named NAME:WINDOW.PANE comes first.
 # shellcheck disable=SC2016,SC2034
 nx_find_session() {
   if [ -z "$nx_sessions" ]; then
     nx_read list-sessions -F '#{session_id} #{pane_id} $x #{session_name}' || return
     nx_sessions=$nx_answer
   fi
+  if [ -n "$3" ] && [ -z "$4" ] && nx_match_session "$1:$3" "$2:$3"; then return 0; fi
+  nx_match_session "$1" "$2" || return 3
+  [ -n "$3" ] || return 0
+  nx_read has-session -t "$nx_session:=$3" \; display-message -p -t "$nx_session:=$3" '#{pane_id}' || return
+  nx_pane=$nx_answer
+}
+
+# NAME NAME-AS-3.4-PRINTS-IT: sets $nx_session and $nx_pane to their ids, or fails. Needs $nx_sessions.
+# The shell matches, because tmux reads a target as a prefix, a pattern, an id or a client as well.
+# shellcheck disable=SC2016
+nx_match_session() {
   nx_session=
   set -f
   IFS='
@@ -131,10 +128,7 @@ nx_find_session() {
   done
   set +f
   unset IFS
-  [ -n "$nx_session" ] || return 3
-  [ -n "$3" ] || return 0
-  nx_read has-session -t "$nx_session:=$3" \; display-message -p -t "$nx_session:=$3" '#{pane_id}' || return
-  nx_pane=$nx_answer
+  [ -n "$nx_session" ]
 }
 
 # SERVER: fails unless that server answers. Ids repeat on a later one.

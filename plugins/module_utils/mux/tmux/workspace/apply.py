@@ -74,6 +74,8 @@ def apply(
         for step in steps:
             if complaint := step.session.spawner.complaint(said):
                 step.change.notes.append(f"it runs without a record, since nx {complaint}")
+            for gone in re.findall(rf"^{step.mark} gone (.*)$", said, re.MULTILINE):
+                step.change.notes.append(f"a shell starts at home, since {gone} is gone")
         now = re.search(rf"^{mark} (\S+)$", said, re.MULTILINE)
         return Built(now[1] if now else state.server, {**refused, **errors}, taken, stale)
 
@@ -100,7 +102,12 @@ def _checking(step: _Step, server: Server, check: bool) -> str:
     def exist(*directories: str) -> str:
         return call("nx_or_complain", f"{step.mark} directory", "nx_check_directories", *map(quote_path, directories))
 
-    new, tests = step.change.new, [exist(*dict.fromkeys(step.session.directories))]
+    needed, shells = step.session.directories, step.session.shell_directories
+    if step.change.declared:
+        needed, shells = needed + shells, []
+    new, tests = step.change.new, [exist(*dict.fromkeys(needed))]
+    if shells:
+        tests.append(call("nx_print_missing_directories", f"{step.mark} gone", *map(quote_path, dict.fromkeys(shells))))
     if new and new.before_script:  # which may make the other directories
         where = (server.settings.remote, quote_path(new.start_directory))
         running = call("nx_before_script", f"{step.mark} script", *where, *new.before_script)

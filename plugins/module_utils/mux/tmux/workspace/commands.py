@@ -37,12 +37,15 @@ class SessionCommands:
     size: tuple[int, int] = DEFAULT_SIZE
     commands: list[str] = field(default_factory=list)
     directories: list[str] = field(default_factory=list)  # that must exist
+    shell_directories: list[str] = field(default_factory=list)  # of the shells in which nothing is to run
     typed_panes: list[str] = field(default_factory=list)
 
     def create(self, spec: SessionSpec, unfinished: str) -> None:
         """Until its last command has run, the session's option @nx_unfinished is `unfinished`."""
         if spec.name.startswith("$"):
             raise Invalid("tmux would take its name for a session's id")
+        if ":" in spec.name:
+            raise Invalid("tmux would take what follows the colon in its name for a window")
         where = f"={spec.name}:"
         target, first = word(where), spec.windows[0]
         create = new_session(unescaped(spec.name), self.size)
@@ -149,7 +152,8 @@ class SessionCommands:
             self.commands += self._exited(command, target, spec, spec.job if again else "", first)
         else:
             launch = spec.launch.resumed(spec.conversation)
-            self.directories.append(launch.directory)
+            runs_something = launch.command_line or spec.commands or spec.digest
+            (self.directories if runs_something else self.shell_directories).append(launch.directory)
             self.commands += self.spawner.pane(
                 command, target, launch, job=spec.job, first=first, remembered=spec.launch
             )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
+from typing import Any
 
 _NAMED = re.compile(r"tiled|even-(horizontal|vertical)|main-(horizontal|vertical)(-mirrored)?")
 _PANE = re.compile(r"(\d+x\d+,\d+,\d+),(\d+)(?=[,\]}]|$)")
@@ -16,6 +18,19 @@ def size(layout: str) -> tuple[int, int] | None:
     """None for a layout that is only a name."""
     found = re.fullmatch(r"[0-9a-f]{4},(\d{1,4})x(\d{1,4}),[\dx,\[\]{}]+", layout)
     return (int(found[1]), int(found[2])) if found else None
+
+
+def classic(printed: str) -> str:
+    """A window's layout in the form that every version takes. tmux 3.8 prints JSON."""
+    return "0000," + _classic_cell(json.loads(printed)["L"]) if printed.startswith("{") else printed
+
+
+def _classic_cell(cell: dict[str, Any]) -> str:
+    place = "{w}x{h},{x},{y}".format_map(cell)
+    if cell["t"] == "p":
+        return f"{place},{cell['I'].removeprefix('%')}"
+    parts = ",".join(map(_classic_cell, cell["c"]))
+    return f"{place}[{parts}]" if cell["t"] == "v" else f"{place}{{{parts}}}"
 
 
 def pane_ids(layout: str) -> list[str]:

@@ -67,6 +67,6 @@ def _pane(row: Row, programs: Programs, screen: str) -> LivePane:
         digest=known.get("digest", ""),
         job=row["@nx_job"],
         command_line=launch.command_line if launch else "",
-        at_prompt=programs.is_at_prompt(int(row["pane_pid"])),
+        at_prompt=bool(row["pane_pid"]) and programs.is_at_prompt(int(row["pane_pid"])),
         unrun=row["@nx_typing"] if unrun else "",
     )

@@ -29,6 +29,7 @@ _FIELDS = {
     **variables("window_index", "window_name", "window_layout", "window_active", "window_zoomed_flag", WINDOW),
     **variables("automatic-rename", "pane_id", "pane_pid", "pane_active", "pane_current_path", "pane_start_path"),
     **variables("@nx_launch", "@nx_environment", "@nx_mark", "@nx_job", "@nx_pending", "@nx_stopping", PANE),
+    **variables("pane_floating_flag"),
     **STATUS_FIELDS,
     "start_command": "#{?@nx_launch,,#{pane_start_command}}",
     "server": SERVER,
@@ -76,12 +77,16 @@ class _SessionReader:
 
     def _window(self, rows: list[Row]) -> WindowSpec:
         first = rows[0]
-        order = layouts.pane_ids(first["window_layout"])
+        if any(row["pane_floating_flag"] == "1" for row in rows):  # no layout that can be stored brings those back
+            layout, order = "tiled", [row["pane_id"] for row in rows]
+        else:
+            layout = layouts.classic(first["window_layout"])
+            order = layouts.pane_ids(layout)
         return WindowSpec(
             panes=tuple(map(self._pane, sorted(rows, key=lambda row: order.index(row["pane_id"])))),
             name="" if first["automatic-rename"] in ("1", "on") else first["window_name"],
             index=int(first["window_index"]),
-            layout=layouts.without_ids(first["window_layout"]),
+            layout=layouts.without_ids(layout),
             focus=first["window_active"] == "1",
             zoomed=first["window_zoomed_flag"] == "1",
             **noted(WINDOW, first),
@@ -107,14 +112,15 @@ class _SessionReader:
             return replace(pane, exit_code=UNKNOWN_STATUS if code is None else code)
         if seen and pane.launch.command_line:  # in a linked window: its job must run only once
             return replace(pane, launch=Launch(directory=pane.launch.directory), typed=pane.launch.command_line)
-        return self._with_typed(pane, int(row["pane_pid"]))
+        return self._with_typed(pane, int(row["pane_pid"])) if row["pane_pid"] else pane
 
     def _with_launch(self, pane: PaneSpec, row: Row) -> PaneSpec:
         here = "" if row["pane_current_path"].endswith(" (deleted)") else row["pane_current_path"]
         launch = stored_launch(row["@nx_launch"], row["@nx_environment"])
         if not launch:
             printed = row["start_command"]
-            command, argv = started_as(printed, self.programs.own(int(row["pane_pid"])))
+            process = self.programs.own(int(row["pane_pid"])) if row["pane_pid"] else None
+            command, argv = started_as(printed, process)
             if (command or " ".join(argv)).startswith("-"):
                 command, argv = "", ()
             if printed and not (command or argv):
