@@ -48,6 +48,7 @@ def test_on_local_a_playbook_has_its_callers_variables_and_the_tasks(second, pla
     await_content(tmp_path / "two", "none 2\n")
 
 
+@pytest.mark.both_engines
 def test_the_callers_variables_arrive_whole_and_are_stored_nowhere(nx, tmux, fleet, tmp_path):
     tmux.start("local/first")
     value = b"s3cret %s \\n 'a' \"b\" $c #{d}\n  # \x1b[0m \xc3\xa9 \xff\n"

@@ -260,6 +260,7 @@ def test_two_names_for_one_node_save_a_session_once(tmux, fleet, saved):
 def test_a_minimal_file_has_its_commands_typed_and_a_failure_stops_no_other(nx, tmux, tmp_path):
     rows = [("a", "/no/such", "bash"), ("b", "/usr", "top")]
     sessions = [{"node": "n1", "name": name, "directory": where, "command": what} for name, where, what in rows]
+    sessions[0]["windows"] = [{"panes": [{"command": "make", "directory": "/no/such"}]}]
     sessions.append({**sessions[1], "node": "stranger"})
     (tmp_path / "s").write_text(json.dumps({"version": 1, "timestamp": "2025-01-02T03:04:05", "sessions": sessions}))
     result = nx("restore", tmp_path / "s", code=1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -17,6 +18,7 @@ from nx.engine.play import SKIPPED_TAG, Listener, Play, TaskEvent, ansible_failu
 
 _STATUSES = ("ok", "failed", "unreachable", "skipped", "start")
 _PARALLEL_HOSTS = "16"
+_SURROGATE = re.compile("[\udc80-\udcff]")
 
 
 def run(play: Play, listener: Listener, passwords: Mapping[str, str], verbosity: int) -> None:
@@ -75,7 +77,9 @@ def _configure(play: Play, directory: Path, passwords: Mapping[str, str], verbos
     if "ANSIBLE_HOST_KEY_CHECKING" not in os.environ:
         del config.env["ANSIBLE_HOST_KEY_CHECKING"]  # ansible-runner turns it off
     own = {**environment.overrides(), "ANSIBLE_LOCAL_TEMP": str(directory)}
-    config.env = environment.with_undo({**config.env, **own})
+    # ansible-runner fails on bytes that are not UTF-8. The note for undoing gives those back to ssh and to `local`.
+    usable = {name: value for name, value in config.env.items() if not _SURROGATE.search(name + value)}
+    config.env = environment.with_undo({**usable, **own})
     return config
 
 
