@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.fleet import write_script
+from tests.support.fleet import program, write_script
 from tests.support.muxes import ZELLIJ_CASE, needs_zellij, source  # noqa: F401
 from tests.support.polling import eventually
 
@@ -168,6 +168,14 @@ def test_reading_a_screen_window_keeps_its_size_and_the_paste_buffer(nx, fleet, 
     assert "/(80,24)" in screen.by_hand("-Q", "info")
     screen.by_hand("-X", "paste", ".")
     eventually(typed.read_bytes, b"yanked")
+
+
+def test_reading_a_screen_window_waits_for_a_client_whose_keys_are_slow(nx, fleet, source, odd_node, tmp_path):
+    slow_keys = "<(read -rn 1 key; sleep 0.5; printf %s $key; exec timeout 5 cat)"
+    write_script(tmp_path / "bin/script", f"""exec bash -c 'exec {program("script")} "$@" < {slow_keys}' bash "$@" """)
+    screen = source(odd_node(rc=f'PATH="{tmp_path}/bin:$PATH"'), "screen")
+    screen.record("api")
+    assert nx("peek", screen / "api").out == "recording\n"
 
 
 @needs_zellij

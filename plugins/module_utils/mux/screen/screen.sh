@@ -107,7 +107,8 @@ nx_screen_copy_all() {
   nx_screen_tell_client "$1" eval 'register \376 ""' 'readreg \376' copy
   nx_await nx_client_shows 'Copy mode - Column [0-9]* Line' || { echo 'its copy mode did not start'; return 1; }
   printf 'g0 G$ ' >&7
-  nx_await nx_client_shows 'Copied [0-9]* characters into' || { echo 'its copy mode did not finish'; return 1; }
+  # `readreg` has said the same of a register.
+  nx_await nx_client_shows 'Copied [0-9]* characters into b' || { echo 'its copy mode did not finish'; return 1; }
   nx_screen_tell_client "$1" writebuf "$nx_scratch/dump"
   # The user's paste buffer is put back.
   nx_screen_tell_client "$1" eval 'register . ""' 'paste \376 .' 'register \376 ""'
