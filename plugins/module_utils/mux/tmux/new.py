@@ -16,7 +16,7 @@ from .quoting import check_name, word
 from .server import Server
 
 _NO_DIRECTORY, _NO_RECORD, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
-_LEAVING = "nx-exit-unattached"
+_LEAVING = "/nx-exit-unattached"  # a missing file: every version names it in its complaint, even with no session
 
 
 def create(
@@ -44,13 +44,7 @@ def replaced_jobs(state: ServerState, name: str, kept: Collection[str] = ()) -> 
 
 def _unless_leaving(line: str) -> list[str]:
     leaves = "#{&&:#{m/r:^(1|on)$,#{exit-unattached}},#{==:#{S:#{?session_attached,x,}},}}"
-    return [
-        f"%if {word(leaves)}",
-        f"display-message -p {_LEAVING} ; has-session -t %999999999",
-        "%else",
-        line,
-        "%endif",
-    ]
+    return [f"%if {word(leaves)}", f"source-file {_LEAVING}", "%else", line, "%endif"]
 
 
 def _create(
