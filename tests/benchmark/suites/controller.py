@@ -15,7 +15,7 @@ def run(bench: Bench) -> None:
     for number in range(1, COMMANDS + 1):
         bench.nx.with_env(CALLER=number)(*TURN[number % len(TURN)], code=None)
         if number == 100 or number % 2000 == 0:
-            status = bench.nx("controller", "status", "--json").json
+            [status] = bench.nx("controller", "status", "--json").json["controllers"]
             pids = [status["pid"], *status["workers"]]
             sizes = [round(resident_megabytes(pid), 1) for pid in pids]
             print(
