@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unsupported
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs import record
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.keystrokes import key_bytes
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.screen import sessions as screen
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.zellij import sessions as zellij
@@ -38,3 +39,12 @@ def test_keys_are_pressed_as_xterm_sends_them():
     assert [key for key in NAMED if key_bytes(key, "screen") == key.encode()] == []
     with pytest.raises(Unsupported, match="screen cannot press C-Enter"):
         key_bytes("C-Enter", "screen")
+
+
+def test_jobs_of_the_same_second_sort_as_they_were_started(monkeypatch):
+    ids = []
+    for moment in range(100):
+        monkeypatch.setattr(record.time, "time", lambda moment=moment: 1_800_000_000.5 + moment / 100)
+        ids.append(record.new_id())
+    assert ids == sorted(ids)
+    assert all(map(record.JOB_ID.fullmatch, ids))

@@ -71,7 +71,8 @@ class Record:
 
 
 def new_id() -> str:
-    return f"{int(time.time()):08x}{os.urandom(4).hex()}"
+    """A later one sorts later, since a node's clock tells only whole seconds."""
+    return f"{int(time.time() * 4096):011x}{os.urandom(3).hex()[:5]}"
 
 
 def launch_data(launch: Launch) -> dict[str, Any]:
