@@ -156,7 +156,8 @@ class News(Generic[K]):
         # After a silence, whatever a terminal prints moves its window's time of activity.
         quiet = silence > QUIET_SECONDS and not any(isinstance(each, SpoolReader) for each in self._readers())
         before = self.look
-        self.look = node.run(self._source.look(self._files(), before.checksum, pause, count, quiet)) or before
+        looking = self._source.look(self._files(), before.checksum, pause, count, self.state.server if quiet else "")
+        self.look = node.run(looking) or before
         self._must_look = False
         if any(self.look.panes.get(each.pane) != before.panes.get(each.pane) for each in self.cursors.values()):
             self._active = time.monotonic()

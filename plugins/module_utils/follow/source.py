@@ -47,11 +47,11 @@ class Source(Protocol):
         """With the records of those `jobs` too, or with all."""
 
     def look(
-        self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1, quiet: bool = False
+        self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1, quiet_server: str = ""
     ) -> Plan[Look | None]:
         """At the panes and at these globs of records, up to `count` times. None if it stays as it was `seen`.
 
-        `quiet` says that the files cannot change unless the panes do.
+        A `quiet_server` has been silent for a while, and the files cannot change unless its panes do.
         """
 
     def scrollback(self, server: str, pane: str, rows: int | None, color: bool) -> Plan[Scrollback]:

@@ -137,9 +137,9 @@ class _TmuxSource:
         return state.read_state(self.server, jobs, history)
 
     def look(
-        self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1, quiet: bool = False
+        self, files: Sequence[str], seen: str = "", pause: float = 0, count: int = 1, quiet_server: str = ""
     ) -> Plan[Look | None]:
-        return state.look(self.server, files, seen, pause, count, quiet)
+        return state.look(self.server, files, seen, pause, count, quiet_server)
 
     def scrollback(self, server: str, pane: str, rows: int | None, color: bool) -> Plan[Scrollback]:
         return capture.scrollback(self.server, server, pane, rows, color)

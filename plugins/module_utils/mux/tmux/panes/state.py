@@ -64,7 +64,9 @@ def read_state(
     return server.plan(script, parse, seconds=20 if history else 0)
 
 
-def look(server: Server, files: Sequence[str], seen: str, pause: float, count: int, quiet: bool) -> Plan[Look | None]:
+def look(
+    server: Server, files: Sequence[str], seen: str, pause: float, count: int, quiet_server: str
+) -> Plan[Look | None]:
     def parse(output: str) -> Look | None:
         if not output:
             return None
@@ -78,7 +80,7 @@ def look(server: Server, files: Sequence[str], seen: str, pause: float, count: i
         return Look(output.partition("\n")[0], panes, {key: sorted(set(each)) for key, each in segments.items()})
 
     what = (_LOOK, " ".join(dict.fromkeys(files)), seen)
-    timing = (f"{pause:.3f}" if pause >= 0.001 else 0, count, quiet)
+    timing = (f"{pause:.3f}" if pause >= 0.001 else 0, count, quiet_server.partition("-")[0])
     script = call("nx_look", quote_path(server.settings.records_dir), *what, *timing)
     return server.plan(script, parse, seconds=count * (pause + 0.05))
 

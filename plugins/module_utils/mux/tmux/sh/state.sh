@@ -20,16 +20,19 @@ nx_print_state() (
   }
 )
 
-# RECORDS FORMAT "GLOB…" SEEN PAUSE COUNT QUIET: looks at the panes and at those files up to COUNT times, each after the
+# RECORDS FORMAT "GLOB…" SEEN PAUSE COUNT QUIET-PID: looks at the panes and at those files up to COUNT times, each after the
 # pause. As soon as the checksum of that differs from SEEN, prints the checksum and what it saw.
-# With QUIET, the files cannot change unless the panes do. Needs $nx_socket.
+# With the server's QUIET-PID, the files cannot change unless the panes do. Needs $nx_socket.
 nx_look() (
   nx_locate_jobs "$1" "$nx_socket"
-  globs=$3 count=$6 before=- panes=-
+  globs=$3 count=$6 before=- panes=- reads=-
   cd "$nx_jobs" 2>/dev/null || globs=
   unset BLOCK_SIZE LS_BLOCK_SIZE QUOTING_STYLE CLICOLOR_FORCE
   while [ $((count -= 1)) -ge 0 ]; do
     [ "$5" = 0 ] || sleep "$5" || exit
+    nx_count_reads "$7"
+    [ "${nx_reads:-unknown}" != "$reads" ] || continue
+    reads=$nx_reads
     # The panes come first: once one has ended, its files are whole.
     nx_read_or_none list-panes -a -F "$2" || exit
     [ -z "$7" ] || [ "$nx_answer" != "$panes" ] || continue
@@ -43,6 +46,14 @@ $(LC_ALL=C exec ls -lnd $globs 2>/dev/null)"}
     [ "$checksum" = "$4" ] || { printf '%s\n' "$checksum" "$now"; exit; }
   done
 )
+
+# PID: sets $nx_reads to how often that server has read, or to nothing where the system does not count.
+# A pane's output and its end make tmux read, and a question does not. So this tells for free that all is silent.
+nx_count_reads() {
+  nx_reads=
+  [ -z "$1" ] || { read -r _ && read -r _ && read -r _ nx_reads; } 2>/dev/null <"/proc/$1/io"
+  [ "$nx_reads" != 0 ] || nx_reads=
+}
 
 # ID…: prints `socket/lost` if one of those jobs runs although tmux finds no socket, and goes on doing so.
 nx_print_socket_loss() {
