@@ -14,7 +14,8 @@ import tempfile
 from pathlib import Path
 
 from tests.support.client import Nx
-from tests.support.fleet import SCRIPTS, Node, program, running
+from tests.support.fleet import SCRIPTS, Node, running
+from tests.support.programs import program
 from tests.support.terminal import Terminal
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

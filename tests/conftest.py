@@ -1,4 +1,5 @@
-"""Fixtures for every test. Each pytest worker has a fleet of its own: `local` and n1 to n4."""
+"""Fixtures for every test. Each pytest worker has a fleet of its own: `local`, the lived-in n1, the BusyBox n2,
+and the bare n3 and n4."""
 
 import contextlib
 import dataclasses
@@ -10,13 +11,12 @@ import subprocess
 import pytest
 
 from tests.support.client import Nx, Playbooks
-from tests.support.fleet import SCRIPTS, Node, free_ports, numbered, running
+from tests.support.fleet import SCRIPTS, Node, free_ports, mixed, running
 from tests.support.panes import Recorder, Tmux
 from tests.support.streams import Gate, Stream
 from tests.support.terminal import Terminal
 
 ENGINES = ("warm", "runner")
-NODES = numbered(4)
 serial = itertools.count(1)
 
 
@@ -42,7 +42,7 @@ def engine(request):
 
 @pytest.fixture(scope="session")
 def shared_fleet():
-    with running(NODES) as fleet:
+    with running(mixed()) as fleet:
         yield fleet
 
 
@@ -113,8 +113,8 @@ def odd_node(fleet):
     names = []
 
     def start(max_startups="200", **settings):
-        if settings.get("sh") and os.getuid():
-            pytest.skip("another /bin/sh needs root")
+        if (settings.get("sh") or settings.get("dropbear")) and os.getuid():
+            pytest.skip("another /bin/sh or ssh server needs root")
         node = dataclasses.replace(Node(f"odd{next(serial)}"), **settings)
         fleet.add(node, max_startups=max_startups)
         names.append(node.name)

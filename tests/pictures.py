@@ -9,9 +9,10 @@ from rich.text import Text
 
 from tests.support.agents import install_standin
 from tests.support.client import Nx
-from tests.support.fleet import SCRIPTS, Node, free_ports, running, write_script
+from tests.support.fleet import SCRIPTS, Node, free_ports, running
 from tests.support.panes import Tmux
 from tests.support.polling import eventually
+from tests.support.programs import write_script
 
 PICTURES = Path(__file__).parent.parent / "docs/img"
 PROGRAMS = {

@@ -70,6 +70,12 @@ class HostKeyChanged(LoginNeedsPerson):
     cause = "host_key_changed"
 
 
+class ShellReplaced(LoginRefused):
+    """A start-up file keeps `sh` from running. The message is the reason, a semicolon, and the fix."""
+
+    cause = "shell_replaced"
+
+
 class ReplyLost(Unreachable):
     """The script may have run, but its answer did not arrive."""
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from .errors import Invalid
 from .model import Launch
 from .node import Node
-from .shell import Plan, Reply, call, quote, quote_path
+from .shell import Plan, Reply, ShellWord, call, quote, quote_path
 from .shell_library import with_functions
 
 # Values travel in this variable and not in the script, which `ps` shows to everyone.
@@ -18,16 +18,20 @@ ADOPT_CALLER = "nx_adopt_caller"
 MAX_BYTES = 120_000  # Linux holds 128 KiB in one argument or variable
 
 
-def script(launch: Launch, remote: bool, first: Sequence[str] = ()) -> str:
-    """The calls in `first` come before the command."""
+def script(launch: Launch, first: Sequence[str] = (), typist: str = "", tells: bool = False) -> str:
+    """The calls in `first` come before the command. The script's argument is the job's record, if it has one.
+
+    With a `typist`, the function that types a line into its pane, it logs in first. One that `tells` notes in the
+    record that its program is there.
+    """
     if launch.command:
         words = ["line", launch.command]
     elif launch.argv:
         words = ["argv", *launch.argv]
     else:
-        words = ["shell"]
-    launching = call("nx_launch", remote and bool(launch.command_line), quote_path(launch.directory), *words)
-    return _within_limit(with_functions("\n".join([*first, launching])), "command")
+        words, typist = ["shell"], ""
+    where = (ShellWord('"${1-}"'), quote_path(launch.directory), launch.program if tells else "")
+    return _within_limit(with_functions("\n".join([*first, call("nx_launch", typist, *where, *words)])), "command")
 
 
 def exports(launch: Launch) -> str:

@@ -77,6 +77,12 @@ class Launch:
     def command_line(self) -> str:
         return self.command or shlex.join(self.argv)
 
+    @property
+    def program(self) -> str:
+        """Empty unless the command stands or falls with that one word."""
+        simple = re.fullmatch(r"\s*(?:exec +)?([\w./][\w./+-]*)(?: (?:[^;|&\n]|&&|>&)*)?", self.command)
+        return simple[1] if simple else "".join(self.argv[:1])
+
     def resumed(self, conversation: str) -> Launch:
         """What to run in place of this after a reboot. An agent that never began a conversation starts anew."""
         if not self.resume or ("{id}" in self.resume and not conversation):
@@ -91,6 +97,7 @@ class Start:
     size: tuple[int, int] = DEFAULT_SIZE
     stdin: str = "terminal"  # or null, or client: `nx run` sends it
     spool: str = "none"  # or apart, or merged: keep stdout and stderr exact, until `nx run` has fetched them
+    verify: bool = False  # see that the program is there, or that the shell has come to its prompt
 
     @property
     def is_spooled(self) -> bool:

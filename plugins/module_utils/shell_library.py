@@ -25,12 +25,21 @@ def adopt(passed: dict[str, str]) -> None:
 
 
 def with_functions(script: str) -> str:
-    return _definitions(frozenset(_NAME.findall(script)).intersection(FUNCTIONS)) + script
+    return _definitions(_called(script)) + script
+
+
+def for_terminal(script: str) -> str:
+    """It travels as an ssh command, of which Dropbear takes 9,000 bytes. The lookup before it has done any login."""
+    return _definitions(_called(script), idle="nx_keep_login") + script
+
+
+def _called(script: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(script)).intersection(FUNCTIONS)
 
 
 @functools.lru_cache(256)
-def _definitions(called: frozenset[str]) -> str:
-    known, needed = FUNCTIONS, sorted(called)
+def _definitions(called: frozenset[str], idle: str = "") -> str:
+    known, needed = {**FUNCTIONS, idle: f"{idle}() {{ :; }}"}, sorted(called)
     for name in needed:
         needed += [each for each in dict.fromkeys(_NAME.findall(known[name])) if each in known and each not in needed]
     return "".join(f"{known[name]}\n" for name in needed)

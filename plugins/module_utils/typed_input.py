@@ -11,6 +11,8 @@ from .shell import check_text
 
 MAX_TEXT_BYTES = 8 << 20
 MAX_KEYS = 1000
+# The bytes of a line that a terminal keeps for a program that has no line editor.
+LINUX_LINE, BSD_LINE = 4095, 1023
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 NAMED = (

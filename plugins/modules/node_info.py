@@ -19,7 +19,7 @@ options:
     description: The topics, each of which is a key of the result. With an empty list the node is not contacted.
     type: list
     elements: str
-    choices: [tmux, conf, server, account, charset, logout, package_manager, missing_tools]
+    choices: [tmux, conf, server, start_up, exit_unattached, account, charset, logout, package_manager, missing_tools]
     default: [tmux, conf]
 """
 
@@ -55,6 +55,18 @@ server:
     running: {description: Whether there is one., type: bool}
     version: {description: Differs from the program's after an upgrade., type: str}
     problem: {description: Why the program cannot talk to it; empty if it can., type: str}
+start_up:
+  description: How the login of a job goes. It is tried in a tmux server of its own.
+  returned: when gathered
+  type: dict
+  contains:
+    state: {description: "V(ok); or it V(asks), V(ends) before its prompt, or is V(slow).", type: str}
+    question: {description: What it asks., type: str}
+exit_unattached:
+  description: The files of the user's own tmux that turn C(exit-unattached) on.
+  returned: when gathered
+  type: list
+  elements: str
 account:
   description: Whom the sessions belong to.
   returned: when gathered

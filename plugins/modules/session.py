@@ -77,6 +77,12 @@ options:
     type: str
     choices: [none, apart, merged]
     default: none
+  verify:
+    description:
+      - Fail if the command's program is not there, and return from starting a shell only when it is at its prompt.
+      - That may wait for the node's login, for up to 15 seconds.
+    type: bool
+    default: true
   resume:
     description: For a coding agent, the argv that a restore runs instead. The word V({id}) is the conversation's id.
     type: list
@@ -106,7 +112,8 @@ RETURN = r"""
 sessions:
   description:
     - The sessions that were started or killed, each with its C(name) and C(mux).
-    - One that was started has its C(record), a directory, or a C(warning) if that could not be made.
+    - One that was started has its C(record), a directory, and a C(warning) if that could not be made or
+      its start-up waits for somebody.
   returned: always
   type: list
   elements: dict
@@ -148,6 +155,7 @@ ARGUMENT_SPEC = {
     "size": {"type": "str", "default": "200x50"},
     "stdin": {"type": "str", "choices": ["terminal", "null", "client"], "default": "terminal"},
     "spool": {"type": "str", "choices": ["none", "apart", "merged"], "default": "none"},
+    "verify": {"type": "bool", "default": True},
     "resume": {"type": "list", "elements": "str", "default": []},
     "grace": {"type": "float"},
 }
@@ -177,7 +185,7 @@ def _create(node: Node, options: Options, check: bool) -> Result:
         auto_reap=options["auto_reap"],
         resume=tuple(options["resume"]),
     )
-    start = Start(parse_size(options["size"]), options["stdin"], options["spool"])
+    start = Start(parse_size(options["size"]), options["stdin"], options["spool"], options["verify"])
     outcome = lifecycle.create(node, targets(options), launch, start, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)
     return {**report(made, bool(made.done), vars), "diff": difference(added=made.done)}

@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.fleet import SCRIPTS, write_script
+from tests.support.fleet import SCRIPTS
 from tests.support.inputs import inputs
 from tests.support.polling import eventually
 from tests.support.processes import alive
+from tests.support.programs import write_script
 from tests.support.streams import Stream
 from tests.support.workspaces import await_content, no_snapshots, one_pane, workspace  # noqa: F401
 

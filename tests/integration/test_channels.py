@@ -8,9 +8,10 @@ import subprocess
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import SCRIPTS, free_ports, program, write_script
+from tests.support.fleet import SCRIPTS, free_ports
 from tests.support.polling import eventually
 from tests.support.processes import alive, channels
+from tests.support.programs import program, write_script
 from tests.support.relay import Relay
 
 

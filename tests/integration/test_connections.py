@@ -7,9 +7,10 @@ import signal
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import free_ports, write_script
+from tests.support.fleet import free_ports
 from tests.support.polling import eventually
 from tests.support.processes import alive
+from tests.support.programs import write_script
 
 
 @pytest.mark.core

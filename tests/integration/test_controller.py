@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import program, write_script
 from tests.support.polling import eventually
 from tests.support.processes import alive, children
+from tests.support.programs import program, write_script
 
 
 @pytest.fixture

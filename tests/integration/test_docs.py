@@ -16,7 +16,7 @@ from nx.fleet import Fleet
 from nx.ui.terminal import Terminal
 from tests.support.agents import install_standin
 from tests.support.client import Program
-from tests.support.fleet import program, write_script
+from tests.support.programs import program, write_script
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("roles/*/README.md"))]

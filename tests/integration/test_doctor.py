@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.node_info import TOOLS
-from tests.support.fleet import write_script
 from tests.support.nodes import System, forget_nodes
+from tests.support.programs import write_script
 
 
 def findings(nx, *nodes, code=0):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import program
+from tests.support.programs import program
 
 
 @pytest.mark.parametrize("option", ["--version", "-V"])

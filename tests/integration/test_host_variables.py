@@ -7,8 +7,8 @@ import pwd
 import pytest
 
 from tests.support.client import Playbooks
-from tests.support.fleet import write_script
 from tests.support.polling import eventually
+from tests.support.programs import write_script
 
 ME = pwd.getpwuid(os.getuid()).pw_name
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import program
+from tests.support.programs import program
 from tests.support.workspaces import await_content
 
 SHOW = 'echo "${TOKEN-none} $GPU $(umask) ${GIVEN-none}"'

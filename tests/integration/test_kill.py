@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.node_info import TOOLS
-from tests.support.fleet import SCRIPTS, program, write_script
+from tests.support.fleet import SCRIPTS
 from tests.support.polling import eventually
 from tests.support.processes import alive
+from tests.support.programs import program, write_script
 
 STUBBORN = {
     "nohup": "exec nohup {} >/dev/null",

@@ -2,14 +2,16 @@
 
 import contextlib
 import os
+import re
 import signal
 from pathlib import Path
 
 import pytest
 
-from tests.support.fleet import program, write_script
+from tests.support.fleet import ZELLIJ
 from tests.support.muxes import ZELLIJ_CASE, needs_zellij, source  # noqa: F401
 from tests.support.polling import eventually
+from tests.support.programs import program, write_script
 
 # ruff: noqa: F811
 
@@ -206,3 +208,61 @@ def test_gc_takes_a_full_address_of_an_unconfigured_multiplexer(nx, tmux):
     eventually(lambda: nx.sessions("--all", "--on", "n1")["n1/over"]["status"], "exited")
     assert nx("gc", "n1+tmux@default/over").out.startswith("Reaped")
     assert tmux.names("n1", socket="default") == []
+
+
+def test_screen_says_so_when_its_program_has_not_taken_a_text(nx, source):
+    screen = source("n3", "screen")
+    nx("new", screen / "busy", "stty raw -echo; echo ready; exec sleep 600")
+    eventually(lambda: nx("peek", screen / "busy").out, "ready\n")
+    nx("send", screen / "busy", "a line fits")
+    assert "not reading" in nx("send", screen / "busy", "-", stdin=("x" * 999 + "\n") * 60, code=1).err
+
+
+def test_the_screen_of_macos_takes_text_although_nobody_has_attached(nx, source, odd_node, tmp_path):
+    # Until a first attach, screen 4.00 has no current window, and runs a command that needs one only with -p.
+    imitation = """case "$*" in -v) echo 'Screen version 4.00.03 (FAU) 23-Oct-06'; exit ;;
+        *'-p 0 -X'*) ;; *-X*paste* | *-X*hardcopy*) exit ;; esac"""
+    write_script(tmp_path / "bin/screen", f'{imitation}\nexec {program("screen")} "$@"')
+    screen = source(odd_node(rc=f'PATH="{tmp_path}/bin:$PATH"'), "screen")
+    typed = screen.record("api")
+    nx("send", screen / "api", "hello")
+    eventually(typed.read_bytes, b"hello\r")
+
+
+@pytest.mark.parametrize("mux", ["screen", ZELLIJ_CASE])
+def test_a_line_that_a_bsd_terminal_would_cut_is_refused(nx, source, odd_node, tmp_path, mux):
+    write_script(tmp_path / "bin/uname", "echo Darwin")
+    here = source(odd_node(rc=f'PATH="{tmp_path}/bin:$PATH"'), mux)
+    nx("new", here / "api", "cat")
+    assert "1,023 bytes" in nx("send", here / "api", "x" * 2000, code=1).err
+
+
+@needs_zellij
+def test_zellij_is_read_with_the_options_of_0_44(nx, source, odd_node, tmp_path):
+    imitation = f"""case "$*" in
+        *dump-screen\\ --help) echo '--path <PATH>' ;;
+        *dump-screen*--path*) exec {ZELLIJ} "$1" "$2" "$3" "$4" "$6" ;;
+        *dump-screen*) echo "error: Found argument '$5' which wasn't expected" >&2; exit 2 ;;
+        *) exec {ZELLIJ} "$@" ;; esac"""
+    write_script(tmp_path / "bin/zellij", imitation)
+    zellij = source(odd_node(rc=f'PATH="{tmp_path}/bin:$PATH"'), "zellij")
+    zellij.record("api")
+    assert nx("peek", zellij / "api").out == "recording\n"
+
+
+@needs_zellij
+def test_text_for_zellij_is_in_no_argument_and_the_users_keys_stay(nx, fleet, source, odd_node, terminal, tmp_path):
+    write_script(tmp_path / "bin/zellij", f'echo "$*" >>{tmp_path}/arguments; exec {ZELLIJ} "$@"')
+    zellij = source(odd_node(rc=f'PATH="{tmp_path}/bin:$PATH"'), "zellij")
+    config = fleet.home(zellij.node) / ".config/zellij/config.kdl"
+    config.parent.mkdir(parents=True)
+    config.write_text('keybinds { normal { bind "q" { WriteChars "bound"; }; }; }\nshow_startup_tips false\n')
+    typed = zellij.record("api")
+    user = terminal(nx, "attach", zellij / "api")
+    user.expect("recording")
+    user.drain()
+    nx("send", zellij / "api", "quiet")
+    eventually(typed.read_bytes, b"quiet\r")
+    user.type("q")
+    eventually(typed.read_bytes, b"quiet\rbound")
+    assert not re.search("quiet|113 117", (tmp_path / "arguments").read_text())

@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
-from tests.support.fleet import program
 from tests.support.nodes import client_files, conf, forget_nodes
+from tests.support.programs import program
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.support.fleet import write_script
 from tests.support.polling import eventually
+from tests.support.programs import write_script
 
 NOISE = random.Random(0).randbytes(3_000_000)
 

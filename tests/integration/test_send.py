@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.fleet import write_script
 from tests.support.polling import eventually
+from tests.support.programs import write_script
 
 
 @pytest.mark.core

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import agent_standin
-from tests.support.fleet import write_script
 from tests.support.polling import eventually
+from tests.support.programs import write_script
 from tests.support.workspaces import await_content, no_snapshots, one_pane, saved, sessions_in, workspace  # noqa: F401
 
 ODD = 'it\'s "a|b" #{pid} {{ 1 }} é日;'

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import program
 from tests.support.polling import eventually
+from tests.support.programs import program
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.checkout import ROOT
 from tests.support.client import Nx
-from tests.support.fleet import write_script
 from tests.support.polling import eventually
 from tests.support.processes import alive
+from tests.support.programs import write_script
 from tests.support.workspaces import await_content, no_snapshots, one_pane, saved, workspace  # noqa: F401
 
 RELEASE = "1307817"

@@ -23,8 +23,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support import systems
 from tests.support.polling import eventually
 from tests.support.processes import alive
+from tests.support.programs import program, write_script
 
 SCRIPTS = Path(sys.executable).parent
 # Where scripts/install-dev puts them.
@@ -46,6 +48,9 @@ class Node:
     rc: str = ""  # sh code that runs before every ssh command and in every login shell
     shell: str | None = None  # the login shell, such as "fish"
     sh: str | None = None  # the program that is its /bin/sh, such as "bash". It needs root
+    lived_in: bool = False  # it has the start-up files of somebody who works there
+    system: str = "debian"  # or busybox; or bsd, which has no /proc and needs root
+    dropbear: bool = False  # in place of OpenSSH's server. It needs root
     ssh_options: str = ""  # lines for the node's block in the client's ssh config
     sshd_options: str = ""  # lines for its Match block in the server's
 
@@ -54,18 +59,10 @@ def numbered(count: int) -> list[Node]:
     return [Node(f"n{number}") for number in range(1, count + 1)]
 
 
-def program(name: str) -> str:
-    found = shutil.which(name) or shutil.which(name, path="/usr/sbin:/usr/local/sbin")
-    if not found:
-        raise FileNotFoundError(f"The tests need {name}; scripts/test installs it.")
-    return found
-
-
-def write_script(path: Path, body: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
+def mixed() -> list[Node]:
+    """The nodes of the tests. Without root, BusyBox is everything on n2 but its /bin/sh."""
+    busybox = Node("n2", system="busybox", shell="ash", sh=None if os.getuid() else "busybox")
+    return [Node("n1", lived_in=True), busybox, Node("n3"), Node("n4")]
 
 
 def free_ports(count: int) -> list[int]:
@@ -163,6 +160,9 @@ class Fleet:
         """Start more nodes. ssh knows them at once; fleet.toml is left alone."""
         if len(self.ports) + len(nodes) > MAX_NODES:
             raise ValueError(f"A fleet holds at most {MAX_NODES} nodes.")
+        for node in (each for each in nodes if each.dropbear):
+            self._start_dropbear(node)
+        nodes = tuple(node for node in nodes if not node.dropbear)
         for start in range(0, len(nodes), PORTS_PER_SSHD):
             self._start_sshd(nodes[start : start + PORTS_PER_SSHD], max_startups)
 
@@ -277,7 +277,7 @@ class Fleet:
         for node, port in zip(nodes, ports, strict=True):
             self.ports[node.name] = port
             self.alias(node.name, port, node.ssh_options)
-            lines += [f"Match LocalPort {port}", node.sshd_options, *self._furnish(node)]
+            lines += [f"Match LocalPort {port}", node.sshd_options, *self._sshd_settings(node)]
         host_key = (self.root / "host_key.pub").read_text()
         with self.known_hosts.open("a") as known_hosts:
             known_hosts.writelines(f"[127.0.0.1]:{port} {host_key}" for port in ports)
@@ -288,26 +288,55 @@ class Fleet:
         subprocess.run([program("sshd"), "-f", config, "-E", self.root / "sshd.log"], check=True)
         eventually(lambda: pid_file.exists() and pid_file.read_text())  # written once it listens
 
-    def _furnish(self, node: Node) -> list[str]:
-        """Make a node's directories and start-up files, and return its sshd settings."""
+    def _start_dropbear(self, node: Node) -> None:
+        [port] = free_ports(1)
+        self.ports[node.name] = port
+        self.alias(node.name, port, node.ssh_options)
+        env = self._furnish(node)
+        words = [program("env"), *(f"{name}={value}" for name, value in env.items()), str(self._write_login(node))]
+        command = write_script(self.root / "login" / f"{node.name}-env", f"exec {shlex.join(words)}")
+        pid_file = self.root / f"sshd-{port}.pid"
+        host_key = systems.start_dropbear(self.root, self.home(node.name), port, command, pid_file)
+        with self.known_hosts.open("a") as known_hosts:
+            known_hosts.write(f"[127.0.0.1]:{port} {host_key}\n")
+        eventually(lambda: pid_file.exists() and pid_file.read_text())
+
+    def _sshd_settings(self, node: Node) -> list[str]:
+        settings = ["SetEnv " + " ".join(f"{name}={value}" for name, value in self._furnish(node).items())]
+        if node.shell or node.rc or node.sh:
+            settings.append(f"ForceCommand exec {self._write_login(node)}")
+        return settings
+
+    def _furnish(self, node: Node) -> dict[str, str]:
+        """Make a node's directories and start-up files, and return the environment of its ssh commands."""
         home, env = self.home(node.name), self.node_env(node.name)
         home.mkdir(parents=True)
         self.tmux_tmpdir(node.name).mkdir()
-        login_path = env["PATH"] if node.tmux_on_login_path else self.tools
+        tools = self.tools if node.system == "debian" else home.with_suffix(".bin")
+        if node.system == "busybox":
+            systems.link_busybox(tools)
+        elif node.system == "bsd":
+            systems.link_like_bsd(tools, self.tools, home.with_suffix(".proc"))
+        with_tmux = f"{self.tmux.parent}:{tools}"
         # /etc/profile sets a PATH of its own, with the system's Python and tmux on it.
+        login_path = with_tmux if node.tmux_on_login_path else tools
         (home / ".profile").write_text(f'PATH="$HOME/.local/bin:{login_path}"\nexport PATH\n{node.rc}\n')
         (home / ".zshrc").touch()  # or zsh opens its set-up menu
-        env |= {"SHELL": program(node.shell or "bash"), "LANG": node.lang or ""}
-        if not node.tmux_on_path:
-            env["PATH"] = str(self.tools)
-        settings = ["SetEnv " + " ".join(f"{name}={value}" for name, value in env.items() if value)]
-        if node.shell or node.rc or node.sh:
-            swap = f"mount --bind {program(node.sh or 'sh')} {Path('/bin/sh').resolve()}"
-            enter = f"""[ -n "$SWAPPED" ] || SWAPPED=1 exec unshare --mount sh -c '{swap} && exec "$0"' "$0"\n"""
-            run = '[ -n "$SSH_ORIGINAL_COMMAND" ] || exec "$SHELL" -l\nexec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"'
-            login = write_script(self.root / "login" / node.name, f"{enter if node.sh else ''}{node.rc}\n{run}")
-            settings.append(f"ForceCommand exec {login}")
-        return settings
+        if node.lived_in:
+            systems.live_in(home)
+        shell = str(tools / "ash") if node.shell == "ash" else program(node.shell or "bash")
+        env |= {"SHELL": shell, "LANG": node.lang or "", "PATH": with_tmux if node.tmux_on_path else str(tools)}
+        return {name: value for name, value in env.items() if value}
+
+    def _write_login(self, node: Node) -> Path:
+        """What the server runs in place of each command."""
+        mounts = [f"{program('mount')} --bind {program(node.sh)} {Path('/bin/sh').resolve()}"] if node.sh else []
+        if node.system == "bsd":
+            mounts.append(systems.hiding_proc(self.home(node.name).with_suffix(".proc")))
+        inside = " && ".join([*mounts, 'exec "$0"'])
+        enter = f"""[ -n "$SWAPPED" ] || SWAPPED=1 exec {program("unshare")} --mount /bin/sh -c '{inside}' "$0"\n"""
+        run = '[ -n "$SSH_ORIGINAL_COMMAND" ] || exec "$SHELL" -l\nexec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"'
+        return write_script(self.root / "login" / node.name, f"{enter if mounts else ''}{node.rc}\n{run}")
 
 
 @contextlib.contextmanager
@@ -326,11 +355,12 @@ def main() -> None:
     parser.add_argument("directory", type=Path)
     parser.add_argument("nodes", type=int, nargs="?", default=4)
     parser.add_argument("--multiplex", action="store_true", help="share connections in the client's ssh config")
+    parser.add_argument("--mixed", action="store_true", help="the four nodes of the tests, in place of bare ones")
     args = parser.parse_args()
     fleet = Fleet(args.directory.resolve())
     try:
         if args.action == "up":
-            fleet.up(numbered(args.nodes), multiplex=args.multiplex)
+            fleet.up(mixed() if args.mixed else numbered(args.nodes), multiplex=args.multiplex)
             print(f". {fleet.root}/env")
         else:
             fleet.down()

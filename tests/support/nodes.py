@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from tests.support.fleet import Fleet, write_script
+from tests.support.fleet import Fleet
+from tests.support.programs import write_script
 
 # No test may reach the real package manager, sudo or logind of the machine that it runs on.
 SYSTEM = ("apt-get", "dnf", "apk", "pacman", "zypper", "brew", "sudo", "busctl", "loginctl", "systemd-")

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -100,3 +101,9 @@ def test_a_shell_function_says_what_it_does_and_shares_no_hidden_variable(name):
 def test_the_readme_names_each_utility_that_a_node_needs():
     [line] = re.findall(r"(?s)these utilities:(.*?)\.\s", (ROOT / "README.md").read_text())
     assert re.findall(r"\w+", line.replace(" and ", " ")) == list(TOOLS)
+
+
+@pytest.mark.parametrize("shell", [["dash"], ["bash", "--posix"], ["busybox", "sh"], ["mksh"]], ids=" ".join)
+def test_each_kind_of_sh_reads_the_nodes_side(shell):
+    read = subprocess.run([*shell, "-n"], input="\n".join(FUNCTIONS.values()), capture_output=True, text=True)
+    assert (read.returncode, read.stderr) == (0, "")

@@ -13,8 +13,9 @@ from ..jobs.stop import Stop, survival, survivors
 from ..model import DEFAULT_SIZE, Capture, Created, Launch, Session, Start
 from ..node import Node, Settings
 from ..shell import Plan, Reply, ShellWord, call, check_text, ignore, quote_path
-from ..shell_library import with_functions
+from ..shell_library import for_terminal
 from ..timeout import with_timeout
+from ..typed_input import BSD_LINE
 from .base import BySession, Multiplexer
 
 T = TypeVar("T")
@@ -77,7 +78,7 @@ class DrivenMultiplexer(Multiplexer):
     def attach(self, name: str, read_only: bool) -> str:
         if read_only:
             raise self.cannot("attach read-only")
-        return with_functions(f"{self._use} </dev/null && {call(self._function('attach'), name)}")
+        return for_terminal(f"{self._use} </dev/null && {call(self._function('attach'), name)}")
 
     def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0) -> Plan[T]:
         """It has a time limit, and its parser sees only the output of a script that succeeded."""
@@ -88,6 +89,11 @@ class DrivenMultiplexer(Multiplexer):
     ) -> Plan[T]:
         """The script may name SESSION."""
         return self.plan(f"{call(self._function('find'), name)} && {script}", parse, changes, seconds)
+
+    def typing(self, name: str, typed: bytes, script: str) -> Plan[None]:
+        if max(map(len, typed.splitlines()), default=0) > BSD_LINE:
+            script = f"{call('nx_refuse_long_line', self.name, f'{BSD_LINE:,}')} && {script}"
+        return self.on_session(name, script, ignore, changes=True, seconds=15)
 
     def reap_each(self, node: Node, sessions: Sequence[Session], function: str) -> BySession[bool]:
         """For one that keeps exited sessions. The function prints nothing if it has removed the session."""
@@ -109,9 +115,9 @@ class DrivenMultiplexer(Multiplexer):
 
     def _create(self, name: str, launch: Launch, check: bool) -> Plan[Created | None]:
         script = call("nx_prepare_session", self._function("find"), name, quote_path(launch.directory))
-        starting = self.start_command(name, launcher.script(launch, self._remote, ["nx_announce_start"]))
+        starting = self.start_command(name, launcher.script(launch, ["nx_announce_start"]))
         if not check:
-            script += f" && {call('nx_start_session', launcher.exports(launch), ShellWord(starting))}"
+            script += f" && {call('nx_start_session', self._remote, launcher.exports(launch), ShellWord(starting))}"
 
         def parse(reply: Reply) -> Created | None:
             if reply.status == _TAKEN:

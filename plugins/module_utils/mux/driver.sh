@@ -5,7 +5,7 @@
 # PROGRAM LOGIN OPTION GREETING: sets $nx_program. Returns 127 unless it answers the option with that greeting.
 nx_use_program() {
   # A profile may say where the sockets are.
-  [ -z "$2" ] || nx_login_environment
+  [ -z "$2" ] || nx_recall_login ''
   nx_locate "$1"
   case $("$nx_program" "$3" 2>/dev/null) in
     "$4"*) ;;
@@ -23,11 +23,12 @@ nx_prepare_session() {
   esac
 }
 
-# EXPORTS COMMAND…: runs the command, which starts a session. Fails unless that begins. Needs $nx_scratch.
+# LOGIN EXPORTS COMMAND…: runs the command, which starts a session. Fails unless that begins. Needs $nx_scratch.
 nx_start_session() {
+  [ -z "$1" ] || nx_login_environment
   # The session may be over in an instant, so the sign of its start is that it has removed a file.
-  export NX_STARTING="$nx_scratch/starting" NX_LAUNCH_ENVIRONMENT="$1"
-  shift
+  export NX_STARTING="$nx_scratch/starting" NX_LAUNCH_ENVIRONMENT="$2"
+  shift 2
   : >"$NX_STARTING"
   "$@" || return
   nx_await test ! -e "$NX_STARTING" && return
@@ -68,9 +69,21 @@ nx_start_client() {
   trap 'nx_leaving=$?; { nx_kill_tree $nx_client; wait $nx_client; } 2>/dev/null; exit $nx_leaving' EXIT
 }
 
+# Returns whether the client of nx_start_client has ended. Needs $nx_client.
+nx_client_has_left() {
+  ! nx_identify "$nx_client"
+}
+
 # PATTERN: returns whether the client of nx_start_client has drawn that. Needs $nx_scratch.
 nx_client_shows() {
   LC_ALL=C grep -aq -e "$1" "$nx_scratch/drawn"
+}
+
+# MULTIPLEXER BYTES: refuses a line above that limit, unless the node is Linux, whose terminals keep more.
+nx_refuse_long_line() {
+  [ "$(uname -s)" != Linux ] || return 0
+  echo "On this system $1 cannot type more than $2 bytes in a line"
+  return 8
 }
 
 # ROWS: prints the last rows of what a multiplexer has dumped, or with 0 all. Needs $nx_scratch.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ..errors import Unsupported
+from ..typed_input import LINUX_LINE
 
-MAX_LINE = 4095  # what a terminal keeps for a program that has no line editor
 MAX_TEXT = 64 * 1024
 
 _PLAIN = {"enter": "\r", "kpenter": "\r", "escape": "\x1b", "tab": "\t", "space": " ", "bspace": "\x7f"}
@@ -41,6 +41,7 @@ def key_bytes(word: str, mux: str) -> bytes:
 def check_typable(text: str, mux: str) -> str:
     """These multiplexers do not tell whether a program takes more, so more might be cut off unseen."""
     encoded = text.encode()
-    if len(encoded) > MAX_TEXT or any(len(line) > MAX_LINE for line in encoded.splitlines()):
-        raise Unsupported(f"{mux} cannot type more than {MAX_LINE:,} bytes in a line, or {MAX_TEXT >> 10} KiB at once.")
+    if len(encoded) > MAX_TEXT or any(len(line) > LINUX_LINE for line in encoded.splitlines()):
+        limits = f"{LINUX_LINE:,} bytes in a line, or {MAX_TEXT >> 10} KiB at once"
+        raise Unsupported(f"{mux} cannot type more than {limits}.")
     return text

@@ -9,10 +9,12 @@ from typing import Any
 
 from ..errors import NexusError, NotInstalled, Unsupported
 from ..model import Match, Search, Session
-from ..mux.registry import KNOWN, multiplexer
+from ..mux.registry import DEFAULT, KNOWN, multiplexer
 from ..node import Node, succeeded
-from ..shell import Plan, Reply
+from ..shell import Plan, Reply, ignore
 from ..timeout import with_timeout
+
+LOGIN_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,8 @@ def list_each(node: Node, also: Sequence[str] = (), discover: bool = False, hist
     if len(plans) > 1:
         plans = {name: with_timeout(plan, name) for name, plan in plans.items()}
     siblings = {f"{mux.name}@*": plan for mux in muxes if discover and (plan := mux.list_siblings(names))}
-    everything: list[Plan[Any]] = [identify(node), *plans.values(), *siblings.values()]
-    place, *results = node.attempt(everything)
+    everything: list[Plan[Any]] = [_logging_in(node, list(names), discover), identify(node)]
+    _, place, *results = node.attempt([*everything, *plans.values(), *siblings.values()])
     listings: dict[str, Any] = dict(zip(plans, results))
     for name, result in zip(siblings, results[len(plans) :]):
         listings.update(result if isinstance(result, dict) else {name: result})
@@ -68,6 +70,14 @@ def list_each(node: Node, also: Sequence[str] = (), discover: bool = False, hist
         if isinstance(error, NexusError) and (name in wanted or not isinstance(error, NotInstalled))
     }
     return NodeListing(sessions, succeeded(place), failed)
+
+
+def _logging_in(node: Node, muxes: Sequence[str], anew: bool) -> Plan[None]:
+    """A login may take longer than each multiplexer is given."""
+    if anew:
+        return Plan("nx_renew_login", ignore, seconds=LOGIN_SECONDS)
+    is_needed = node.settings.remote and list(muxes) != [DEFAULT]
+    return Plan("(nx_recall_login '')", ignore, seconds=LOGIN_SECONDS) if is_needed else Plan("", ignore)
 
 
 def grep(node: Node, search: Search) -> Searched:

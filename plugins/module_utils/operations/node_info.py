@@ -34,6 +34,8 @@ TOPICS: dict[str, Callable[[Settings], Plan[Any]]] = {
     "tmux": lambda settings: nexus_server(settings).program(),
     "conf": lambda settings: nexus_server(settings).conf_file.read(),
     "server": lambda settings: nexus_server(settings).running_server(),
+    "start_up": lambda settings: nexus_server(settings).start_up(),
+    "exit_unattached": lambda settings: nexus_server(settings).exit_unattached(),
     "account": lambda _: Plan("nx_print_account", _account),
     "charset": lambda settings: Plan(call("nx_print_charset", settings.remote), lambda reply: reply.text.strip()),
     "logout": lambda _: logind.read(),

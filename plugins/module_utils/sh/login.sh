@@ -1,24 +1,118 @@
-# shellcheck shell=sh
-# What the user has after logging in, whatever their login shell is.
+# shellcheck shell=sh disable=SC2016,SC2154
+# What the user has after logging in, whatever their login shell is. That shell runs its start-up files and then reports
+# into a private directory: `state` has its umask, limits and variables, and `bash` or `zsh` its functions and aliases.
 
-# Exports the variables of a login. Prints nothing.
-nx_login_environment() {
-  nx_path_before=$PATH
-  # The request goes on stdin, because tcsh takes -l only as its sole argument. sed leaves at the end mark, so that a
-  # background job of the profile cannot hold the answer open.
-  command eval "$(echo "exec /bin/sh -c 'echo; echo :nx:start; export -p; echo :nx:end'" |
-    "${SHELL:-/bin/sh}" -l 2>/dev/null | sed -n '/^:nx:end$/q; /^:nx:start$/,${/^:nx:start$/!p;}')" 2>/dev/null
-  [ "$PATH" = "$nx_path_before" ] || PATH=$PATH:$nx_path_before
+# Sets $nx_login to that directory, and $nx_request to the line that has the login shell report. Fails if there is no
+# such shell, or no room.
+nx_prepare_login() {
+  case $SHELL in */nologin | */false) return 1 ;; esac
+  nx_login=$(exec mktemp -d "${TMPDIR:-/tmp}/nx-login.XXXXXX" 2>/dev/null) ||
+    nx_login=$(exec mktemp -d /dev/shm/nx-login.XXXXXX) || return
+  # A shell that the start-up files have started is the first to report, and the one that the user would see.
+  echo '[ ! -e "${0%/*}/state" ] && unset PWD OLDPWD && {
+    echo "nx_reporter=$1"; printf "umask "; umask
+    for kind in S H S; do for limit in c d f l n p s t u v; do printf "ulimit -$kind -$limit "; ulimit -$kind -$limit || echo; done; done
+    export -p; echo nx_reported=yes; } >"${0%/*}/state"' >"$nx_login/report"
+  nx_word_request "${SHELL##*/}"
 }
 
-# PROGRAM: sets $nx_program to it, or if it is not at hand to its path after a login.
+# SHELL: sets $nx_request to the line that has that shell report. Needs $nx_login.
+# An alias that hides a program, as rm='rm -i' does, is left out: nobody is there to answer.
+nx_word_request() {
+  case $1 in
+    bash)
+      nx_request='{ echo shopt -s extglob expand_aliases; declare -f; shopt -p extglob
+        for nx in "${!BASH_ALIASES[@]}"; do nx_alias=${BASH_ALIASES[$nx]}; unalias -- "$nx"
+          type -- "$nx" >/dev/null || printf "alias -- %q=%q\n" "$nx" "$nx_alias"; done; }'
+      ;;
+    zsh)
+      nx_request='{ echo "unalias -m \\*"; typeset -p fpath; typeset -f
+        for nx in ${(k)aliases}; do nx_alias=$aliases[$nx]; unalias -- $nx
+          whence -- $nx >/dev/null || printf "alias -- %q=%q\n" $nx $nx_alias; done; }'
+      ;;
+    *) nx_request= ;;
+  esac
+  nx_request="${nx_request:+$nx_request >'$nx_login/$1'; }exec /bin/sh '$nx_login/report' $1"
+}
+
+# OPTION…: runs the login shell, which reports unless its start-up ends it. Needs $nx_login and $nx_request.
+nx_run_login() {
+  case $SHELL in
+    # It takes -l only as its sole argument.
+    *csh) echo "$nx_request" | "$SHELL" -l ;;
+    *) "${SHELL:-/bin/sh}" "$@" -c "$nx_request" ;;
+  esac
+}
+
+# Takes over the report's umask, limits and variables, and sets $nx_reporter. Fails if there is none. Needs $nx_login.
+# shellcheck disable=SC1091,SC2034
+nx_adopt_login() {
+  nx_path_before=$PATH nx_reported='' nx_reporter=''
+  [ -s "$nx_login/state" ] && command . "$nx_login/state" >/dev/null 2>&1
+  [ "$PATH" = "$nx_path_before" ] || export PATH="${PATH:+$PATH:}$nx_path_before"
+  [ -n "$nx_reported" ]
+}
+
+# Takes over what a login with no terminal gives. Prints nothing.
+nx_login_environment() {
+  nx_prepare_login 2>/dev/null || return 0
+  {
+    # An interactive shell would take the terminal of whoever runs a playbook on this machine.
+    true </dev/tty || nx_run_login -l -i
+    [ -s "$nx_login/state" ] || nx_run_login -l
+  } </dev/null >/dev/null 2>&1
+  nx_adopt_login
+  rm -rf "$nx_login"
+}
+
+# FRESH: exports where a login finds its programs and their files. That is kept until a start-up file changes or FRESH is
+# given, so that a slow one costs nothing. Sets $nx_logged_in if it had to log in.
+# shellcheck disable=SC1090,SC3013
+nx_recall_login() {
+  { read -r nx_host </proc/sys/kernel/hostname; } 2>/dev/null || nx_host=$(uname -n)
+  nx_kept=$HOME/.local/state/nexus/login-1-$nx_host
+  for nx_file in /etc/profile /etc/profile.d "$HOME"/.*profile "$HOME"/.*shrc* "$HOME"/.*login "$HOME/.zshenv" \
+    "$HOME/.config/fish/config.fish"; do
+    [ ! -e "$nx_file" ] || [ "$nx_kept" -nt "$nx_file" ] || set -- stale
+  done
+  nx_places=
+  if [ -n "$1" ] || [ ! -r "$nx_kept" ]; then nx_keep_login "$nx_kept"; fi
+  if [ -n "$nx_places" ]; then eval "$nx_places"; elif [ -r "$nx_kept" ]; then command . "$nx_kept"; fi
+}
+
+# FILE: logs in, and sets $nx_logged_in. Sets $nx_places to what that changes of nx_print_places, and keeps it in the file.
+# shellcheck disable=SC2034
+nx_keep_login() {
+  nx_logged_in=yes nx_places=$(nx_print_places)
+  nx_places=$(nx_login_environment; nx_print_places | grep -vxF -e "$nx_places")
+  (umask 077; mkdir -p "${1%/*}" && printf '%s\n' "$nx_places" >"$1.$$" && mv -f "$1.$$" "$1") 2>/dev/null
+}
+
+# Prints an `export` for each variable that names a place or the locale. Any other may be a secret.
+nx_print_places() {
+  awk -v quote="'" 'BEGIN {
+    for (name in ENVIRON)
+      if (name ~ /^([A-Z_]*(PATH|DIR|_HOME|_CONFIG_FILE)|LANG|LC_[A-Z]*)$/ && ENVIRON[name] !~ "[\n" quote "]")
+        print "export " name "=" quote ENVIRON[name] quote
+  }'
+}
+
+# Logs in anew for the nx_recall_login of all that follows, and sets $nx_logged_in. Prints nothing.
+nx_renew_login() {
+  (nx_recall_login fresh)
+  nx_logged_in=yes
+}
+
+# PROGRAM: sets $nx_program to it, or if it is not at hand to its path after a login. Needs $nx_logged_in.
 # shellcheck disable=SC2034
 nx_locate() {
   nx_program=$1
   command -v "$1" >/dev/null 2>&1 && return
   nx_program=$(
-    nx_login_environment
-    PATH=$PATH:/opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin
+    exec 2>/dev/null
+    nx_recall_login ''
+    PATH=$PATH:/opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin command -v "$1" && exit
+    [ -n "${nx_logged_in-}" ] || nx_recall_login fresh
     command -v "$1" || echo "$1"
   )
 }
@@ -40,85 +134,3 @@ nx_run_in() (
   shift 2
   exec "$@"
 )
-
-# Prints the commands that give another shell this one's umask and variables.
-nx_print_caller() (
-  # These describe a terminal or a place, and a pane has its own.
-  unset TMUX TMUX_PANE TERM TERM_PROGRAM TERM_PROGRAM_VERSION TERMCAP LINES COLUMNS STY WINDOW ZELLIJ \
-    ZELLIJ_SESSION_NAME ZELLIJ_PANE_ID SSH_TTY GPG_TTY PWD OLDPWD
-  printf 'umask '
-  umask
-  export -p
-)
-
-# In a new pane, puts what nx_print_caller printed in place of the variables of whoever started the server.
-# Prints nothing.
-nx_adopt_caller() {
-  # shellcheck disable=SC2046,SC2059
-  set -- "$(printf "${NX_LAUNCH_CALLER-}")" $(awk 'BEGIN { for (name in ENVIRON) if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/) print name }')
-  nx_caller=$1
-  shift
-  for nx_variable; do
-    case $nx_variable in
-      TMUX | TMUX_PANE | TERM | TERM_PROGRAM | TERM_PROGRAM_VERSION | PWD | NX_LAUNCH_ENVIRONMENT) ;;
-      *) command unset "$nx_variable" 2>/dev/null ;;
-    esac
-  done
-  command eval "$nx_caller" 2>/dev/null
-}
-
-# LOGIN DIRECTORY line|argv|shell [WORD…]: becomes a session's command. If the directory is gone, a shell starts at
-# home, and anything else exits 1.
-nx_launch() {
-  nx_exports=${NX_LAUNCH_ENVIRONMENT-} nx_kind=$3
-  unset NX_LAUNCH_ENVIRONMENT
-  [ -z "$1" ] || nx_login_environment
-  cd "$2" || { [ "$nx_kind" = shell ] && cd; } || exit 1
-  eval "$nx_exports"
-  shift 3
-  # A shell line means the same on every node, so it never goes to fish or tcsh. The flags keep rc files' noise out.
-  case $nx_kind:${SHELL##*/} in
-    line:bash) exec "$SHELL" --norc -c "$1" ;;
-    line:zsh) exec "$SHELL" -f -c "$1" ;;
-    line:*) exec /bin/sh -c "$1" ;;
-    argv:*) exec "$@" ;;
-    *) exec "${SHELL:-/bin/sh}" -l ;;
-  esac
-}
-
-# COMMAND…: points SSH_AUTH_SOCK at a link that follows the latest connection, since a forwarded agent's socket goes
-# with its own. While the command succeeds and the link works, the link stays where it is. Prints nothing.
-# shellcheck disable=SC3013
-nx_follow_agent() {
-  [ -n "${SSH_CONNECTION-}" ] && [ -S "${SSH_AUTH_SOCK-}" ] || return 0
-  # Named by host, for a home that several share.
-  nx_link=$HOME/.local/state/nexus/agent-$(uname -n)
-  [ "${#nx_link}" -lt 104 ] || nx_link=/tmp/nexus-$(id -u)/agent-$(printf %s "$HOME" | cksum | tr -d ' ')
-  (umask 077; mkdir -p "${nx_link%/*}") 2>/dev/null
-  # shellcheck disable=SC3067
-  [ -O "${nx_link%/*}" ] && [ ! -h "${nx_link%/*}" ] || return 0
-  if ! [ "$SSH_AUTH_SOCK" -ef "$nx_link" ] && ! { [ -S "$nx_link" ] && "$@"; }; then
-    ln -sfn "$SSH_AUTH_SOCK" "$nx_link" 2>/dev/null || return 0
-  fi
-  export SSH_AUTH_SOCK="$nx_link"
-}
-
-# Exports a TERM that the node knows, and says so on stderr if that is another.
-nx_use_known_terminal() {
-  if command -v tput >/dev/null && ! tput longname >/dev/null 2>&1; then
-    echo "nx: this node does not know the terminal '$TERM', so attaching as xterm-256color" >&2
-    export TERM=xterm-256color
-  fi
-}
-
-# STATUS: after the lookup of a session to attach to. Exits with a message on stderr unless it was found.
-nx_exit_unless_found() {
-  case $1 in
-    0) nx_use_known_terminal ;;
-    3)
-      echo 'Error: Session not found.' >&2
-      exit 3
-      ;;
-    *) exit 1 ;;
-  esac
-}

@@ -15,6 +15,11 @@ nx_print_account() {
   id -un 2>/dev/null
 }
 
+# Becomes a program that prints one of stdin. Some builds of BusyBox have no cksum.
+nx_checksum() {
+  if command -v cksum >/dev/null; then exec cksum; else exec md5sum; fi
+}
+
 # LOGIN: prints the character set of the locale that a session gets.
 nx_print_charset() (
   exec 2>/dev/null
@@ -27,7 +32,9 @@ nx_print_charset() (
 
 # PROGRAM…: prints those that the node lacks, a line each.
 nx_print_missing_tools() (
-  for tool; do command -v "$tool" >/dev/null || echo "$tool"; done
+  for tool; do
+    command -v "$tool" >/dev/null || { [ "$tool" = cksum ] && command -v md5sum >/dev/null; } || echo "$tool"
+  done
   ! command -v sleep >/dev/null || sleep 0.001 2>/dev/null || echo 'a sleep that takes fractions'
 )
 

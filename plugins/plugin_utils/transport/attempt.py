@@ -55,13 +55,17 @@ class Attempt:
             channel = self._first_to_answer()
             if not channel and time.monotonic() > self._deadline:
                 self._forget_master()
-                raise self._error or Unreachable("timed out: the connection does not answer")
+                raise self._error or Unreachable(self.explain_silence("timed out: the connection does not answer"))
         except BaseException:
             self.cancel()
             raise
         if channel:
             self.cancel()
         return channel
+
+    def explain_silence(self, otherwise: str) -> str:
+        logged_in = any(ssh_failures.LOGGED_IN in channel.complaint for channel in self._channels.values())
+        return ssh_failures.SILENT_SHELL if logged_in else otherwise
 
     def cancel(self) -> None:
         while self._channels:
@@ -105,6 +109,7 @@ class Attempt:
         return None
 
     def _on_failure(self, way: str, complaint: str) -> None:
+        ssh_failures.check_shell(complaint)
         known = self.command.ssh and ssh_failures.before_login(complaint, self.node, self.command.ssh[-1])
         error = known or Unreachable(f"its shell did not start: {ssh_failures.last_words(complaint) or 'no reason'}")
         master_died = self._has_master and not known and self._tries == 1

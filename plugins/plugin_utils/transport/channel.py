@@ -10,7 +10,11 @@ from subprocess import Popen
 
 from ...module_utils.shell import ShellOutput, token
 
-SHELL = "exec /bin/sh"  # the script that a channel's command must run
+SH = "/bin/sh -s nx"
+SHELL = f"exec {SH}"  # the script that a channel's command must run
+REPLACED = "nx-shell-was-replaced"
+# A start-up file's `exec zsh` drops the command, `become` and all, and that shell reads the scripts. Any can read this.
+GUARD = f"""test "$1" = nx || exec /bin/sh -c 'echo {REPLACED} >&2'\n"""
 Spawn = Callable[[Sequence[str], tuple[int, ...]], int]  # starts a command on these three descriptors; gives its id
 
 
@@ -49,7 +53,7 @@ class Channel:
         self._poller.register(self._stdout, select.POLLIN)
         self._poller.register(self._stderr, select.POLLIN)
         self._is_ssh = argv[0] != "/bin/sh"
-        self._unsent, self._answer, self._complaint = memoryview(b""), bytearray(), bytearray()
+        self._unsent, self._answer, self._complaint = memoryview(GUARD.encode()), bytearray(), bytearray()
         self._mark = b""
         self._is_greeted = self._has_answered = self._is_busy = False
         self.opened = time.monotonic()

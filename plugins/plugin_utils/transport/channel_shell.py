@@ -100,7 +100,7 @@ class ChannelShell:
         if channel:
             background.forget(self._command.identity)
             return channel
-        reason = f"timed out: no answer in {time.monotonic() - began:.0f} s"
+        reason = attempt.explain_silence(f"timed out: no answer in {time.monotonic() - began:.0f} s")
         if self._interrupted or not goes_on:
             attempt.cancel()
             raise Unreachable(reason)

@@ -15,6 +15,7 @@ from ...module_utils.errors import LoginRefused, NexusError, ReplyLost, Stalled,
 from ...module_utils.shell import ShellOutput
 from . import ansible_internals, ssh_failures
 from .attempt import LOGIN_SECONDS, TRIES
+from .channel import GUARD, SH
 from .children import Supervised
 from .ssh_command import SshCommand
 
@@ -74,13 +75,14 @@ class ConnectionShell:
             raise
 
     def _execute(self, script: str) -> ShellOutput:
-        command = ansible_internals.as_user(self._connection, "/bin/sh")
+        command = ansible_internals.as_user(self._connection, SH)
         try:
-            status, stdout, stderr = self._connection.exec_command(command, in_data=script.encode())
+            status, stdout, stderr = self._connection.exec_command(command, in_data=(GUARD + script).encode())
         except AnsibleConnectionFailure as error:
             raise self._explain(str(error)) from None
         except AnsibleError as error:
             raise NexusError(str(error)) from None
+        ssh_failures.check_shell(stderr.decode(errors="replace"))
         return ShellOutput(status, stdout, stderr.decode(errors="replace"))
 
     def _explain(self, complaint: str) -> Unreachable:

@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from ...module_utils.errors import HostKeyChanged, LoginNeedsPerson, ReplyLost, Unreachable
+from ...module_utils.errors import HostKeyChanged, LoginNeedsPerson, ReplyLost, ShellReplaced, Unreachable
+from .channel import REPLACED
 
 
 class Dropped(Unreachable):
@@ -12,6 +13,8 @@ class Dropped(Unreachable):
 
 LOGGED_IN = "Authenticated to "  # at the level VERBOSE
 DENIED = r"Permission denied( \(|, please)|Invalid/incorrect (username/)?password"
+GUARD_THE_RC = "run its `exec`, and whatever waits, only in interactive shells: `case $- in *i*) exec zsh ;; esac`"
+SILENT_SHELL = f"timed out after the login: a start-up file there waits, or starts another shell; {GUARD_THE_RC}"
 _CHATTER = re.compile(rf"{LOGGED_IN}|Transferred: |Bytes per second|Warning: Permanently added")
 
 # Each of these happens before anything can run on the node.
@@ -57,3 +60,10 @@ def last_words(complaint: str) -> str:
 def lost(complaint: str) -> ReplyLost:
     said = last_words(complaint)
     return ReplyLost(f"the connection was lost ({said})" if said else "the connection was lost")
+
+
+def check_shell(complaint: str) -> None:
+    if REPLACED in complaint:
+        raise ShellReplaced(
+            f"a start-up file there puts another shell in the place of each ssh command; {GUARD_THE_RC}"
+        )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
     LoginNeedsPerson,
     NexusError,
+    ShellReplaced,
     Unreachable,
     from_data,
 )
@@ -19,7 +20,7 @@ from nx.fleet import Fleet
 from nx.listing import node_failed
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
-_TOPICS = ["tmux", "conf", "server", "account", "charset", "logout", "missing_tools"]
+_TOPICS = ["tmux", "conf", "server", "account", "charset", "logout", "missing_tools", "start_up", "exit_unattached"]
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ def _node(node: str, result: Result) -> Iterator[Finding]:
         yield Finding(node, "tmux", OK, f"{tmux['version']} at {tmux['path']}")
         if not result["missing_tools"]:  # without them a healthy server seems stopped
             yield _server(node, result)
+            yield _start_up(node, result["start_up"])
+    if files := result["exit_unattached"]:
+        message = f"{files[0]} turns exit-unattached on, so `new` refuses to start sessions on that server"
+        yield Finding(node, "own tmux", WARNING, message, "Remove that line, or use the nexus server.")
     yield _tools(node, result["missing_tools"])
     yield _locale(node, result["charset"])
     if result["conf"] == "ok":
@@ -91,7 +96,7 @@ def _node(node: str, result: Result) -> Iterator[Finding]:
 
 def _failure(node: str, result: Result) -> Finding:
     error = from_data(result)
-    if isinstance(error, LoginNeedsPerson):
+    if isinstance(error, LoginNeedsPerson | ShellReplaced):
         reason, _, fix = str(error).partition("; ")
         return Finding(node, "login", PROBLEM, reason, f"{fix[0].upper()}{fix[1:]}.")
     if isinstance(error, Unreachable):
@@ -122,6 +127,17 @@ def _server(node: str, result: Result) -> Finding:
     return Finding(
         node, "server", OK, "running" if server["running"] else "not running; it starts with the first session"
     )
+
+
+def _start_up(node: str, found: Result) -> Finding:
+    fix = 'Have the start-up files there skip that step in a job, which has TMUX set: `[ -n "$TMUX" ] || STEP`.'
+    if found["state"] == "asks":
+        return Finding(node, "start-up", PROBLEM, f"each job would wait for an answer to '{found['question']}'", fix)
+    if found["state"] == "ends":
+        return Finding(node, "start-up", PROBLEM, "a login ends before its prompt, so jobs lack what it sets up", fix)
+    if found["state"] == "slow":
+        return Finding(node, "start-up", WARNING, "a login is very slow or hangs, and each job waits for one", fix)
+    return Finding(node, "start-up", OK, "a job gets what a prompt has")
 
 
 def _locale(node: str, charset: str) -> Finding:

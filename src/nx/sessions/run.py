@@ -65,7 +65,7 @@ def run(
     if not start.is_spooled:
         launch = replace(launch, environment={**NO_PAGER, **launch.environment})
     given: dict[str, Any] = {"stdin": start.stdin, "spool": start.spool, "with_endpoint": True, "auto_reap": False}
-    started = new(fleet, address, on, launch, **given, **arguments)
+    started = new(fleet, address, on, launch, verify=False, **given, **arguments)
     addresses = list(started.done)
     records = {each: result["record"] for each, result in started.done.items() if result["record"]}
     jobs = {each: posixpath.basename(record) for each, record in records.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...model import HISTORY_LINES, Session
-from ...shell import Plan, call, ignore
+from ...shell import Plan, call
 from ..driver import SESSION, DrivenMultiplexer
 from ..keystrokes import check_typable, key_bytes
 from . import sessions
@@ -29,4 +29,4 @@ class GnuScreen(DrivenMultiplexer):
 
     def _type(self, name: str, typed: bytes) -> Plan[None]:
         octal = "".join(f"\\{byte:03o}" for byte in typed)
-        return self.on_session(name, call("nx_screen_type", SESSION, octal), ignore, changes=True, seconds=10)
+        return self.typing(name, typed, call("nx_screen_type", SESSION, octal, len(typed)))

@@ -57,17 +57,44 @@ nx_screen_print_socket() (
   printf '%s\n' "${found:-$whole}"
 )
 
-# SOCKET FORMAT: types what printf makes of the format. Fails unless screen has read it. Needs $nx_scratch.
-nx_screen_type() {
+# SOCKET FORMAT BYTES: types what printf makes of the format. Fails unless screen has passed it on. Needs $nx_scratch.
+nx_screen_type() (
   # shellcheck disable=SC2059
-  printf "$2" >"$nx_scratch/typed" || return
+  printf "$2" >"$nx_scratch/typed" || exit
+  window=$(nx_screen_print_preselection "$1") before=$(nx_print_written "${1%%.*}")
   # `stuff` would expand $, ^ and \, and drops what does not fit its buffer. A register is pasted as it is, and a paste
   # of two works on a copy, so that the text can be forgotten at once. The hardcopy is the sign that it was read.
-  nx_screen -S "$1" -X eval "readreg \\375 '$nx_scratch/typed'" 'register \374 ""' 'paste \375\374' \
-    'register \375 ""' "hardcopy '$nx_scratch/done'" || return
-  nx_await test -e "$nx_scratch/done" && return
-  echo 'it did not take the text'
-  return 1
+  nx_screen -S "$1" ${window:+-p "$window"} -X eval "readreg \\375 '$nx_scratch/typed'" 'register \374 ""' \
+    'paste \375\374' 'register \375 ""' "hardcopy '$nx_scratch/done'" || exit
+  nx_await test -e "$nx_scratch/done" || { echo 'it did not take the text'; exit 1; }
+  [ -z "$before" ] || nx_await nx_screen_has_pasted "$1" $((before + $3)) && exit
+  echo 'Its program is not reading. screen holds the rest of the text, and drops that at the next send'
+  exit 8
+)
+
+# SOCKET BYTES: returns whether its server has written so much, the hardcopy aside, or has ended. Needs $nx_scratch.
+nx_screen_has_pasted() (
+  written=$(nx_print_written "${1%%.*}")
+  [ -z "$written" ] || [ "$written" -ge $(($2 + $(wc -c <"$nx_scratch/done"))) ]
+)
+
+# PID: prints how many bytes it has written, where the system tells that.
+nx_print_written() (
+  { read -r _ && read -r _ bytes && [ "$bytes" != 0 ] && echo "$bytes"; } 2>/dev/null <"/proc/$1/io"
+)
+
+# SOCKET: prints 0 if it has no current window, as with macOS's screen until somebody has attached. Needs $nx_scratch.
+nx_screen_print_preselection() {
+  case $(nx_screen -v) in *' 4.00.'*) ;; *) return 0 ;; esac
+  nx_screen -S "$1" -X hardcopy "$nx_scratch/probe.current" >/dev/null
+  nx_screen -S "$1" -p 0 -X hardcopy "$nx_scratch/probe.first" >/dev/null
+  nx_await nx_exists_any "$nx_scratch/probe.current" "$nx_scratch/probe.first"
+  [ -e "$nx_scratch/probe.current" ] || echo 0
+}
+
+# FILE FILE: returns whether either is there.
+nx_exists_any() {
+  [ -e "$1" ] || [ -e "$2" ]
 }
 
 # SOCKET ROWS: prints its window's last rows, or with 0 all. Needs $nx_program.
@@ -88,8 +115,8 @@ nx_screen_capture() (
 # SOCKET WINDOW: prints COLUMNS,ROWS, or fails with screen's words.
 nx_screen_print_size() (
   info=$(nx_screen -S "$1" -p "$2" -Q info) || { printf '%s\n' "$info"; exit 1; }
-  info=${info#*/(}
-  echo "${info%%)*}"
+  info=${info#*/\(}
+  echo "${info%%\)*}"
 )
 
 # SOCKET COMMAND…: runs it on the temporary client's display, which screen knows by the terminal. Needs $nx_scratch.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...errors import Invalid
 from ...shell import call
-from ...shell_library import with_functions
+from ...shell_library import for_terminal
 from .quoting import argument, literal
 from .server import Server, name_arguments
 
@@ -17,12 +17,12 @@ def attach(server: Server, name: str, read_only: bool) -> str:
             "tmux shows a pane by making it the active one, so a read-only attach takes a session, not a pane."
         )
     attaching = call("nx_attach_read_only" if read_only else "nx_attach", *name_arguments(name))
-    return with_functions(f"{server.setup}\n{attaching}")
+    return for_terminal(f"{server.setup}\n{attaching}")
 
 
 def switch_client(server: Server, name: str, otherwise: str) -> str:
     """From inside this very server, move the caller's client to the session. From any other, run `otherwise`."""
-    return with_functions(f"{server.setup}\n{call('nx_switch_client', *name_arguments(name))}\n") + otherwise
+    return for_terminal(f"{server.setup}\n{call('nx_switch_client', *name_arguments(name))}\n") + otherwise
 
 
 def new_window(title: str, argv: Sequence[str]) -> str:

@@ -12,6 +12,8 @@ from ...shell import Plan
 from .panes.state import read_state
 from .server import Server
 
+_LOGIN_SHELLS = ("bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "tcsh", "csh")
+
 
 def list_sessions(server: Server, history: bool = False) -> Plan[list[Session]]:
     plan = read_state(server, history=history)
@@ -40,8 +42,8 @@ def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
         pane = next(each for each in (pane, *panes) if each.exit_code == code)
     row, launch = pane.details, pane.launch
     command, directory = row["pane_current_command"], row["pane_current_path"]
-    # Of a pane that is starting or dead, tmux knows only the launcher.
-    if launch and (pane.dead or command in ("sh", "tmux")):
+    # Of a pane that is starting or dead, tmux knows only the launcher or its login.
+    if launch and (pane.dead or command in ("sh", "tmux") or (launch.program and command in _LOGIN_SHELLS)):
         command = _program(launch) or command
     return Session(
         name=pane.session,
@@ -79,7 +81,7 @@ def _of_records(mux: str, records: list[Record], home: str) -> Session:
 
 
 def _program(launch: Launch) -> str:
-    words = launch.argv or launch.command.split()
+    words = [launch.program] if launch.program else launch.command.split()
     return words[0].rpartition("/")[2] if words else ""
 
 

@@ -95,6 +95,7 @@ class NexusServer(Tmux):
     is_layout = staticmethod(layouts.is_layout)
     hook_command = staticmethod(agent_hook.hook_command)
     new_window = staticmethod(attach.new_window)
+    exit_unattached = staticmethod(health.exit_unattached)
     wall = Wall
 
     @property
@@ -106,6 +107,9 @@ class NexusServer(Tmux):
 
     def running_server(self) -> Plan[health.RunningServer]:
         return health.running_server(self._server)
+
+    def start_up(self) -> Plan[health.StartUp]:
+        return health.start_up(self._server)
 
     def live_state(self) -> Plan[LiveState]:
         return live_state.live_state(self._server)

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 
 from ... import launcher
 from ...errors import NexusError, NoSuchDirectory
 from ...jobs.state import ServerState
+from ...jobs.stop import Stop
 from ...model import Created, Launch, Start
 from ...node import Node
 from ...shell import Plan, Reply, call, quote_path
+from .kill import kill
 from .panes.spawn import Spawner, new_session, resized, session_defaults, set_variables, spawning
 from .panes.state import read_state
 from .quoting import check_name, word
 from .server import Server
+from .workspace.typing import PATIENCE_SECONDS, not_at_prompt
 
 _NO_DIRECTORY, _NO_RECORD, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
 _LEAVING = "/nx-exit-unattached"  # a missing file: every version names it in its complaint, even with no session
+PROGRAM_SECONDS = 10
+
+
+class _NoProgram(NexusError):
+    pass
 
 
 def create(
@@ -30,6 +39,8 @@ def create(
     free = [name for name in names if name not in state.sessions and name not in refused]
     caller = launcher.read_caller(node)
     made = node.each(free, lambda name: _create(server, state, name, caller, launch, start, check))
+    if failed := [name for name, result in made.items() if isinstance(result, _NoProgram)]:
+        kill(node, server, failed, Stop(), check=False)  # so that the name is free for the corrected command
     return {**dict.fromkeys(names), **refused, **made}
 
 
@@ -66,6 +77,8 @@ def _create(
         lines.append(f"{server.source(spawning(starting))} || {{ {spawner.discarding}; return 1; }}")
         if replaced := replaced_jobs(state, name):
             lines.append(f"{call('nx_retire', state.directory, 'replaced', *replaced)} 2>/dev/null || :")
+    record = f"{state.directory}/{spawner.new_jobs[0]}" if spawner.new_jobs and not check else ""
+    verifying = _verifying(name, launch, record) if start.verify and not check else ""
 
     def parse(reply: Reply) -> Created | None:
         complaint = spawner.complaint(reply.text)
@@ -84,6 +97,29 @@ def _create(
         server.checked(reply)
         if complaint:
             return Created(warning=f"it runs without a record, since nx {complaint}")
-        return Created(f"{state.directory}/{spawner.new_jobs[0]}" if spawner.new_jobs and not check else "")
+        return Created(record, _verdict(launch, reply.text))
 
-    return Plan("\n".join(lines), parse, server.setup, changes=not check, fresh_login=not state.server)
+    script, seconds = "\n".join([*lines, verifying]), PATIENCE_SECONDS if verifying else 0
+    return Plan(script, parse, server.setup, changes=not check, seconds=seconds, fresh_login=not state.server)
+
+
+def _verifying(name: str, launch: Launch, record: str) -> str:
+    """A program that is at hand does not have to wait for the login."""
+    if not launch.command_line:
+        return call("nx_await_prompt", f"={name}:", PATIENCE_SECONDS)
+    if not launch.program:
+        return ""
+    awaiting = call("nx_await_launch", record, PROGRAM_SECONDS)
+    if "PATH" in launch.environment:
+        return awaiting
+    return f"{call('nx_is_at_hand', quote_path(launch.directory), launch.program)} || {awaiting}"
+
+
+def _verdict(launch: Launch, said: str) -> str:
+    """The warning, if any."""
+    if re.search("^exited 127$", said, re.MULTILINE):
+        raise _NoProgram(f"There is no program '{launch.program}' there, so nothing was started")
+    if re.search("^asks $", said, re.MULTILINE):
+        return "its login waits for an answer, which `nx peek` shows"
+    found = re.search("^unready (.*)$", said, re.MULTILINE)
+    return not_at_prompt(found[1]) if found else ""

@@ -89,8 +89,8 @@ def _start(
 
     def parse(reply: Reply) -> None:
         directories.parse(reply)
-        if " untyped\n" in server.checked(reply):
-            raise NexusError("It was restarted, but a pane did not take its commands")
+        if untyped := typist.problem(server.checked(reply)):
+            raise NexusError(f"It was restarted, but {untyped}")
 
     return Plan(
         "\n".join(script), parse, server.setup, changes=True, seconds=typist.seconds, fresh_login=not state.server

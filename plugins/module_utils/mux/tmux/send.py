@@ -6,12 +6,10 @@ from collections.abc import Sequence
 
 from ...errors import NexusError
 from ...shell import Plan, ShellWord, call, quote, token
-from ...typed_input import check_paste, needs_paste
+from ...typed_input import BSD_LINE, LINUX_LINE, check_paste, needs_paste
 from .quoting import word
 from .server import Server, find_pane
 
-# The bytes of a line that a terminal keeps for a program that has no line editor.
-LINUX_LINE, BSD_LINE = 4095, 1023
 # tmux 3.7 brought this format, and a paste that turns ESC into ^[ unless it gets -S, which older ones refuse.
 _PASTES_VISIBLY = "#{!=:#{pane_floating_flag},}"
 _PANE = "\0"  # stands for the pane, which only the node's shell may know

@@ -42,7 +42,7 @@ class Server:
 
     @property
     def setup(self) -> str:
-        return call("nx_use_server", self.program, self.socket)
+        return call("nx_use_server", self.program, self.socket, self.users_own and self.settings.remote)
 
     def plan(self, script: str, parse: Callable[[str], T], changes: bool = False, seconds: float = 0) -> Plan[T]:
         """A plan whose parser sees only the output of a script that succeeded."""

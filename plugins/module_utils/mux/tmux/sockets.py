@@ -33,7 +33,8 @@ def list_others(nexus: Server, listed: Collection[str]) -> Plan[Listings]:
     named = [unquote(name.partition("@")[2]) for name in listed if name.startswith(f"{nexus.mux}@")]
     known = [nexus.socket, DASH_SOCKET, *named]
     asking = function("nx_list_server", f"nx_is_tmux && {listing.script}")
-    script = f"{asking}\n{call('nx_for_other_servers', nexus.program, timeout.SECONDS, mark, 'nx_list_server', *known)}"
+    how = (nexus.program, nexus.settings.remote, timeout.SECONDS, mark)
+    script = f"{asking}\n{call('nx_for_other_servers', *how, 'nx_list_server', *known)}"
 
     def parse(reply: Reply) -> Listings:
         found: Listings = {}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ...model import HISTORY_LINES, Session
 from ...node import Node
-from ...shell import Plan, call, ignore
+from ...shell import Plan, call
 from ...typed_input import PASTE_END, PASTE_START, check_paste, needs_paste
 from ..base import BySession
 from ..driver import SESSION, DrivenMultiplexer
@@ -53,8 +53,8 @@ class Zellij(DrivenMultiplexer):
         return self.reap_each(node, sessions, "nx_zellij_reap")
 
     def _type(self, name: str, pieces: Sequence[bytes]) -> Plan[None]:
-        script = call("nx_zellij_type", SESSION, *(" ".join(map(str, piece)) for piece in pieces))
-        return self.on_session(name, script, ignore, changes=True, seconds=10 + len(pieces) / 5)
+        actions = "".join(f"Write {' '.join(map(str, piece))}; " for piece in pieces)
+        return self.typing(name, b"".join(pieces), call("nx_zellij_type", SESSION, actions))
 
 
 def _kdl(text: str) -> str:

@@ -94,24 +94,28 @@ nx_zellij_print_clients() {
 # NAME ROWS: prints the last rows of its pane, or with 0 all. Needs $nx_scratch.
 nx_zellij_capture() (
   nx_zellij_focus "$1" || exit
-  nx_zellij --session="$1" action dump-screen --full "$nx_scratch/dump" || exit
+  # Since 0.44 the file is an option.
+  case $(nx_zellij action dump-screen --help) in *--path*) option=--path ;; *) option= ;; esac
+  nx_zellij --session="$1" action dump-screen --full ${option:+"$option"} "$nx_scratch/dump" || exit
   nx_await test -e "$nx_scratch/dump" || exit
   nx_zellij --session="$1" action list-clients >/dev/null
   nx_print_dump "$2"
 )
 
-# NAME "BYTE…"…: types each piece by itself, or fails with the reason.
+# NAME ACTIONS: has the temporary client take those actions, or fails with the reason. Needs $nx_scratch.
+# As the arguments of `zellij action`, other users could see the text. So it is bound to a key, in a private file.
 nx_zellij_type() (
-  name=$1
-  shift
-  nx_zellij_focus "$name" || exit
-  for piece; do
-    # shellcheck disable=SC2086
-    nx_zellij --session="$name" action write $piece || exit
-  done
-  # This keeps the client until the writes are through. They may have ended the session.
-  nx_zellij --session="$name" action list-clients
-  exit 0
+  config=$nx_scratch/config.kdl
+  printf 'keybinds clear-defaults=true { shared { bind "F12" { %s Detach; }; }; }\n' "$2" >"$config" || exit
+  # Of two `keybinds` the first holds. The user's other settings, such as the frames of panes, must stay.
+  cat "${ZELLIJ_CONFIG_FILE:-${ZELLIJ_CONFIG_DIR:-${XDG_CONFIG_HOME:-$HOME/.config}/zellij}/config.kdl}" >>"$config" 2>/dev/null
+  ZELLIJ_CONFIG_FILE=$config
+  export ZELLIJ_CONFIG_FILE
+  nx_zellij_focus "$1" || exit
+  printf '\033[24~' >&7
+  nx_await nx_client_has_left && exit
+  echo 'it did not take the text'
+  exit 1
 )
 
 # NAME: prints the process id of its server, if it has one. That server's last argument is its socket.

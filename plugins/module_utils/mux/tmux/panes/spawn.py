@@ -17,6 +17,7 @@ from ..server import Server
 from .options import launch_options
 from .supervisor import recorder, supervised
 
+TYPIST = "nx_type_in_own_pane"
 PRINT_RESTART_NOTICE = call("printf", "%s\\n", RESTART_NOTICE)
 _WANTED_HISTORY = f"#{{?@nx_history,#{{@nx_history}},{HISTORY_LINES}}}"
 _HAS_MORE_HISTORY = f"#{{e|>:#{{@nx_own_history}},{_WANTED_HISTORY}}}"
@@ -84,7 +85,7 @@ class Spawner:
             first = [call("nx_set_size", *start.size), *first]
         if self.caller:
             first = [*first, launcher.ADOPT_CALLER]
-        script = launcher.script(launch, settings.remote, first)
+        script = launcher.script(launch, first, TYPIST if settings.remote else "", bool(start and start.verify))
         argv = ["/bin/sh", "-c", script]
         if launch.command_line or launch.log or launch.auto_reap:
             argv = supervised(script, launch, start or Start(), record, keeps_output, settings)

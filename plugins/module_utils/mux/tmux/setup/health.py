@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from .... import launcher
+from ....model import Launch
 from ....shell import Plan, Reply, call
+from ..panes.spawn import TYPIST
 from ..server import Server
 
-PATIENCE_SECONDS = 3
+PATIENCE_SECONDS, LOGIN_SECONDS = 3, 8
 _SILENT = 137
 
 
@@ -24,6 +27,12 @@ class RunningServer:
     running: bool = False
     version: str = ""
     problem: str = ""
+
+
+@dataclass(frozen=True)
+class StartUp:
+    state: str  # ok, asks, ends or slow
+    question: str = ""
 
 
 def program(server: Server) -> Plan[TmuxProgram]:
@@ -50,6 +59,26 @@ def running_server(server: Server) -> Plan[RunningServer]:
 
     script = call("nx_tmux_briefly", PATIENCE_SECONDS, "list-sessions", "-F", "#{version}")
     return Plan(script, parse, server.setup, seconds=PATIENCE_SECONDS)
+
+
+def start_up(server: Server) -> Plan[StartUp]:
+    """Of a job, tried for real. On this machine a job has no login."""
+
+    def parse(reply: Reply) -> StartUp:
+        verdict, *lines = reply.text.splitlines() or [""]
+        if verdict == "verdict asks ":
+            return StartUp("asks", lines[-1])
+        if verdict == "verdict ":
+            return StartUp("slow")
+        return StartUp("ends" if "no-login" in lines else "ok")
+
+    script = launcher.script(Launch(argv=("cat", "-")), typist=TYPIST, tells=True)
+    trying = call("nx_try_launch", LOGIN_SECONDS, script) if server.settings.remote else ""
+    return Plan(trying, parse, server.setup, seconds=2 * LOGIN_SECONDS)
+
+
+def exit_unattached() -> Plan[list[str]]:
+    return Plan("nx_print_exit_unattached", lambda reply: reply.text.splitlines())
 
 
 def trouble(reply: Reply) -> str:

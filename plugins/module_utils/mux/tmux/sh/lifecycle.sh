@@ -8,6 +8,23 @@ nx_check_launch() {
   [ -z "$2" ] || (umask 077; : >>"$2") || return 6
 }
 
+# DIRECTORY PROGRAM: returns whether it is there even without a login.
+nx_is_at_hand() (
+  cd "$1" && command -v "$2" >/dev/null
+)
+
+# RECORD SECONDS: waits for what the job's launcher makes of its program. Prints `found`, `asks` or `exited CODE`, if
+# that comes in time.
+nx_await_launch() (
+  tries=$(($2 * 20 + 10))
+  while [ -r "$1/status" ] && [ $((tries -= 1)) -gt 0 ]; do
+    while read -r event code _; do
+      case $event in found | asks | exited) echo "$event $code" && exit ;; esac
+    done <"$1/status"
+    if [ "$tries" -gt $(($2 * 20)) ]; then sleep 0.005; else sleep 0.05; fi
+  done
+)
+
 # MARK COMMAND…: runs it quietly. If it fails, prints the mark and its words, and fails too.
 nx_or_complain() {
   nx_complaint_mark=$1
@@ -74,6 +91,11 @@ nx_set_size() {
 # BUFFER: in a new pane, prints that buffer of its server and deletes it.
 nx_show_buffer() {
   nx_pane_tmux -u save-buffer -b "$1" - \; delete-buffer -b "$1" | cat
+}
+
+# LINE: in a pane, types it there, and Enter.
+nx_type_in_own_pane() {
+  nx_pane_tmux send-keys -t "$TMUX_PANE" -l "$1" \; send-keys -t "$TMUX_PANE" Enter
 }
 
 # COMMAND…: from any process in a pane, runs the tmux of its server, which need not be on the PATH.

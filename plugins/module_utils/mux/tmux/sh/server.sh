@@ -1,11 +1,26 @@
 # shellcheck shell=sh disable=SC2154
 # Talking to one tmux server.
 
-# PROGRAM SOCKET: chooses the server for all that follows. Sets $nx_program and $nx_socket, and empties $nx_sessions.
+# PROGRAM SOCKET LOGIN: chooses the server for all that follows. Sets $nx_program and $nx_socket, and empties
+# $nx_sessions. With LOGIN it is the one that a login would reach, unless only `ssh NODE tmux` has one of that name.
 nx_use_server() {
   nx_locate "$1"
   nx_socket=$2 nx_sessions=''
+  [ -z "${nx_plain_sockets+set}" ] || TMUX_TMPDIR=$nx_plain_sockets
+  [ -n "$3" ] || return 0
+  nx_login_sockets=$(nx_print_login_sockets)
+  [ "$nx_login_sockets" != "${TMUX_TMPDIR:-/tmp}" ] || return 0
+  set -- "tmux-$(id -u)/$2"
+  [ -S "$nx_login_sockets/$1" ] || [ ! -S "${TMUX_TMPDIR:-/tmp}/$1" ] || return 0
+  nx_plain_sockets=${TMUX_TMPDIR-}
+  export TMUX_TMPDIR="$nx_login_sockets"
 }
+
+# Prints the directory under which a login has its sockets.
+nx_print_login_sockets() (
+  nx_recall_login '' >/dev/null 2>&1
+  printf '%s\n' "${TMUX_TMPDIR:-/tmp}"
+)
 
 # COMMAND…: runs tmux, and returns its status. Needs $nx_program and $nx_socket.
 nx_tmux() {
@@ -87,7 +102,7 @@ nx_tmux_with_input() {
 # "PATH (REASON)": if a server still listens there although a cleaner of /tmp has removed the file, has it make the
 # file again. Fails if there is no such server.
 nx_recover_socket() (
-  path=${1% (*}
+  path=${1% \(*}
   server=$(nx_print_listener "$path" tmux) && kill -USR1 "$server" || exit 1
   tries=100
   until [ -S "$path" ] || [ $((tries -= 1)) = 0 ]; do sleep 0.02; done

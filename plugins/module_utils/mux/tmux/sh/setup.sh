@@ -63,3 +63,23 @@ nx_replace_conf() (
   mv -f "$new" "$1" || exit 6
   printf %s "$backup"
 )
+
+# SECONDS SCRIPT: runs a job's script in a server of its own, with a record of its own. Prints what nx_await_launch
+# does, the record's status, and the pane's last line.
+nx_try_launch() (
+  cd /
+  trial=$(mktemp -d /tmp/nexus-login.XXXXXX) || exit 0
+  trap 'nx_tmux -S "$trial/s" kill-server >/dev/null 2>&1; rm -rf "$trial"' EXIT
+  : >"$trial/status"
+  nx_tmux -S "$trial/s" -f /dev/null new-session -d -x 200 /bin/sh -c "$2" sh "$trial" >/dev/null 2>&1 || exit 0
+  echo "verdict $(nx_await_launch "$trial" "$1")"
+  cat "$trial/status"
+  nx_tmux -S "$trial/s" capture-pane -p | grep . | tail -n 1
+)
+
+# Prints the files of the user's own tmux that turn exit-unattached on.
+nx_print_exit_unattached() {
+  grep -Els '^[^#]*exit-unattached +(on|yes|1)' /etc/tmux.conf "$HOME/.tmux.conf" \
+    "${XDG_CONFIG_HOME:-$HOME/.config}/tmux/tmux.conf"
+  return 0
+}

@@ -42,7 +42,7 @@ nx_look() (
 $(LC_ALL=C exec ls -lnd $globs 2>/dev/null)"}
     [ "$now" != "$before" ] || continue
     before=$now
-    checksum=$(printf %s "$now" | cksum) || exit
+    checksum=$(printf %s "$now" | nx_checksum) || exit
     [ "$checksum" = "$4" ] || { printf '%s\n' "$checksum" "$now"; exit; }
   done
 )
@@ -62,18 +62,19 @@ nx_print_socket_loss() {
   nx_read_or_none list-sessions >/dev/null && [ -z "$nx_socketless" ] || echo socket/lost
 }
 
-# PROGRAM SECONDS MARK FUNCTION SOCKET…: calls the function for each of the user's servers but those, all at once and
-# each within the time. Prints `SOCKET/`, its output, and a line with its status and the mark. Needs $nx_scratch.
+# PROGRAM LOGIN SECONDS MARK FUNCTION SOCKET…: calls the function for each of the user's servers but those, all at once
+# and each within the time. Prints `SOCKET/`, its output, and a line with its status and the mark. Needs $nx_scratch.
 nx_for_other_servers() (
   nx_locate "$1"
-  seconds=$2 mark=$3 function=$4 count=0
-  shift 4
-  for path in "${TMUX_TMPDIR:-/tmp}/tmux-$(id -u)"/*; do
+  login=$2 seconds=$3 mark=$4 function=$5 count=0 own=tmux-$(id -u)
+  shift 5
+  for path in "${TMUX_TMPDIR:-/tmp}/$own"/* ${login:+"$(nx_print_login_sockets)/$own"/*}; do
     socket=${path##*/}
     for known; do [ "$socket" != "$known" ] || continue 2; done
     [ -S "$path" ] || continue
+    set -- "$@" "$socket"
     {
-      nx_use_server "$nx_program" "$socket"
+      nx_use_server "$nx_program" "$socket" "$login"
       printf '%s\n' "$socket/"
       nx_within "$seconds" "$function"
       printf '\n%s%s' $? "$mark"

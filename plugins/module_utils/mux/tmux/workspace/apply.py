@@ -145,6 +145,5 @@ def _problem(step: _Step, said: str, check: bool) -> str:
     if not check and f"{step.done}\n" not in said:
         complaints = [line for line in said.splitlines() if line and not re.match("nx[0-9a-f]{16}", line)]
         return f"tmux failed: {'; '.join(dict.fromkeys(complaints))[:500]}"
-    if any(f"{pane} untyped\n" in said for pane in step.session.typed_panes):
-        return "It was made, but a pane did not take its commands: its shell has ended, or has no line editor"
-    return ""
+    untyped = step.session.typist.problem(said, step.session.typed_panes)
+    return untyped and f"It was made, but {untyped}"

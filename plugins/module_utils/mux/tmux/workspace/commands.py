@@ -167,7 +167,7 @@ class SessionCommands:
     def _exited(self, command: str, target: str, spec: PaneSpec, job: str, first: Sequence[str]) -> list[str]:
         """A pane that only shows how its job has ended. The record gets no new run."""
         launch = Launch(argv=("/bin/sh", "-c", f"exit {spec.exit_code}"), directory="/")
-        script = launcher.script(launch, False, first)
+        script = launcher.script(launch, first)
         argv = supervised(script, launch, Start(), "", False, self.spawner.server.settings)
         if job:
             self.spawner.openings.append(call("nx_relist", f"{self.spawner.directory}/{job}"))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ....shell import ShellWord, call, function, token
@@ -12,6 +13,7 @@ from ..quoting import word
 from ..send import type_into
 
 PATIENCE_SECONDS = 15
+LATER_SECONDS = 3600  # for somebody to answer what a shell's start-up asks
 # Typed ahead of a busy shell, a longer line is cut: at 1,024 bytes on macOS and 4,095 on Linux.
 LONGEST_LINE = 1000
 _PANE = ShellWord('"$1"')
@@ -42,11 +44,20 @@ class Typist:
 
     @property
     def script(self) -> str:
-        """It prints `NAME untyped` for a pane that did not get all its lines."""
+        """`problem` reads what it prints."""
         if not self._lines:
             return ""
         functions = [function(name, *self._steps(name)) for name in self._lines]
-        return "\n".join([*functions, call("nx_type_when_ready", self._mark, PATIENCE_SECONDS)])
+        return "\n".join([*functions, call("nx_type_when_ready", self._mark, PATIENCE_SECONDS, LATER_SECONDS)])
+
+    def problem(self, said: str, among: Collection[str] | None = None) -> str:
+        """Why one of those panes has not got its lines."""
+        for name, what, line in re.findall(rf"^({self._mark}_\d+) (untyped|unready) ?(.*)$", said, re.MULTILINE):
+            if among is None or name in among:
+                if what == "untyped":
+                    return "a pane did not take its commands: its shell has ended, or has no line editor"
+                return f"{not_at_prompt(line)}. Its commands are typed when it gets there, within an hour"
+        return ""
 
     def _steps(self, name: str) -> Iterator[str]:
         if name in self._claimed:
@@ -62,6 +73,11 @@ class Typist:
                 yield _typing(last, line.enter)
             if line.sleep_after:
                 yield f"sleep {line.sleep_after:f}"
+
+
+def not_at_prompt(last_line: str) -> str:
+    shown = f", and shows '{last_line.strip()}'" if last_line.strip() else ""
+    return f"a shell has not come to its prompt{shown}"
 
 
 def pending(target: str, name: str) -> list[str]:

@@ -1,0 +1,71 @@
+# shellcheck shell=sh
+# Attaching to a terminal, and telling what waits at one.
+
+# COMMAND…: points SSH_AUTH_SOCK at a link that follows the latest connection, since a forwarded agent's socket goes
+# with its own. While the command succeeds and the link works, the link stays where it is. Prints nothing.
+# shellcheck disable=SC3013
+nx_follow_agent() {
+  [ -n "${SSH_CONNECTION-}" ] && [ -S "${SSH_AUTH_SOCK-}" ] || return 0
+  # Named by host, for a home that several share.
+  nx_link=$HOME/.local/state/nexus/agent-$(uname -n)
+  [ "${#nx_link}" -lt 104 ] || nx_link=/tmp/nexus-$(id -u)/agent-$(printf %s "$HOME" | nx_checksum | tr -d ' -')
+  (umask 077; mkdir -p "${nx_link%/*}") 2>/dev/null
+  # shellcheck disable=SC3067
+  [ -O "${nx_link%/*}" ] && [ ! -h "${nx_link%/*}" ] || return 0
+  if ! [ "$SSH_AUTH_SOCK" -ef "$nx_link" ] && ! { [ -S "$nx_link" ] && "$@"; }; then
+    ln -sfn "$SSH_AUTH_SOCK" "$nx_link" 2>/dev/null || return 0
+  fi
+  export SSH_AUTH_SOCK="$nx_link"
+}
+
+# Exports a TERM that the node knows, and says so on stderr if that is another.
+nx_use_known_terminal() {
+  if command -v tput >/dev/null && ! tput longname >/dev/null 2>&1; then
+    echo "nx: this node does not know the terminal '$TERM', so attaching as xterm-256color" >&2
+    export TERM=xterm-256color
+  fi
+}
+
+# STATUS: after the lookup of a session to attach to. Exits with a message on stderr unless it was found.
+nx_exit_unless_found() {
+  case $1 in
+    0) nx_use_known_terminal ;;
+    3)
+      echo 'Error: Session not found.' >&2
+      exit 3
+      ;;
+    *) exit 1 ;;
+  esac
+}
+
+# MODES: returns whether those of `stty -a` are a line editor's. `read -n` and `read -s` leave Enter and Ctrl-C alone.
+nx_has_line_editor() {
+  case $1 in *-icanon*) ;; *) return 1 ;; esac
+  case "$1 " in *-echo[!a-z]*) ;; *) return 1 ;; esac
+  case $1 in *-icrnl* | *[!-]inlcr* | *-isig*) ;; *) return 1 ;; esac
+}
+
+# MODES: returns whether something has set them to read a key or a secret.
+nx_reads_keys() {
+  case "$1 " in *-icanon* | *-echo[!a-z]*) ;; *) return 1 ;; esac
+}
+
+# LINE: returns whether it ends as a shell's prompt does.
+nx_ends_like_prompt() {
+  case ${1% } in *[\$\#%\>]) ;; *) return 1 ;; esac
+}
+
+# LINE: returns whether it asks something.
+nx_is_question() {
+  ! nx_ends_like_prompt "$1" || return 1
+  case ${1% } in *\? | *[[\(][yY]/[nN]* | *[yY]es/[nN]o* | *'Press '* | *' press '*) ;; *) return 1 ;; esac
+}
+
+# PID: returns whether the leader of its terminal's foreground only waits for a child. Only Linux tells.
+nx_awaits_child() {
+  { read -r nx_leader </proc/"$1"/stat; } 2>/dev/null || return 1
+  # shellcheck disable=SC2086
+  set -- ${nx_leader##*') '}
+  { read -r nx_leader </proc/"$6"/wchan; } 2>/dev/null
+  [ "$nx_leader" = do_wait ]
+}
