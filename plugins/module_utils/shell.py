@@ -113,7 +113,7 @@ def token() -> str:
 
 def compose(plans: Sequence[Plan[T]], mark: str) -> str:
     """One block, so that a script that was cut short on its way runs nothing."""
-    lines, setup = [f"echo {mark}"], ""
+    lines, setup = ["nx_mend_printf", f"echo {mark}"], ""
     for plan in plans:
         if plan.setup != setup:
             setup = plan.setup

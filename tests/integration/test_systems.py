@@ -38,6 +38,15 @@ def test_a_job_lives_its_whole_life(nx, node, tmp_path):
     assert nx("logs", "--history", "-n", 1, job).out == "got that\n"
 
 
+def test_ctrl_c_reaches_a_job_and_ctrl_z_does_not_end_it(nx, node):
+    nx("new", f"{node}/job", "echo ready; exec cat")
+    nx("wait", f"{node}/job", "--for", "ready")
+    nx("send", "--raw", f"{node}/job", "C-z")
+    nx("send", "--wait-for", "alive", f"{node}/job", "alive")
+    nx("send", "--raw", f"{node}/job", "C-c")
+    nx("wait", f"{node}/job", code=130)
+
+
 def test_run_passes_bytes_through(nx, node):
     data = bytes(range(256)) * 400
     done = nx.piped("run", "--on", node, "cat; echo said >&2; exit 4", stdin=data)

@@ -8,12 +8,12 @@ from ..shell import Plan, Reply, call, ignore
 
 LEASE_SECONDS = 90  # after which the client counts as gone, if it is not heard again
 CLOSED = 999_999_999_999  # as the last chunk that was fed: the job takes no more
-_AS_FORMAT = [chr(byte) if 32 <= byte < 127 and chr(byte) not in "%'-\\" else f"\\{byte:03o}" for byte in range(256)]
+_ESCAPED = [chr(byte) if 32 <= byte < 127 and chr(byte) not in "'\\" else f"\\0{byte:03o}" for byte in range(256)]
 
 
 def put(record: str, number: int, data: bytes) -> Plan[int]:
     """The number of the last chunk that the job was given."""
-    text = data.decode("latin-1").translate(_AS_FORMAT)
+    text = data.decode("latin-1").translate(_ESCAPED)
     script = f"{call('nx_put_chunk', record, number)} '{text}' || return\n{lease(record).script}"
     return Plan(script, _fed, seconds=1 + len(text) / SLOWEST_LINK)
 

@@ -1,6 +1,20 @@
 # shellcheck shell=sh disable=SC2030,SC2031,SC2154
 # What a node has, and making it ready.
 
+# Where printf is a program, as in mksh, its arguments would be limited in size and show in `ps`. Prints nothing.
+# shellcheck disable=SC2317
+nx_mend_printf() {
+  [ -n "${KSH_VERSION-}" ] || return 0
+  printf() {
+    case $#:$1 in
+      '2:%s') print -rn -- "$2" ;;
+      '2:%s\n') print -r -- "$2" ;;
+      '2:%b') print -n -- "$2" ;;
+      *) command printf "$@" ;;
+    esac
+  }
+}
+
 # Prints what tells this machine, boot and account from any other. On Linux this starts no process.
 nx_print_place() {
   nx_boot_id=

@@ -92,11 +92,10 @@ nx_lease() {
   return 0
 }
 
-# RECORD NUMBER FORMAT: stores a chunk of stdin. Storing it twice does no harm.
+# RECORD NUMBER ESCAPED: stores a chunk of stdin. Storing it twice does no harm.
 nx_put_chunk() (
   umask 077
-  # shellcheck disable=SC2059
-  printf "$3" >"$1/stdin.new" && mv "$1/stdin.new" "$1/stdin.$2"
+  printf %b "$3" >"$1/stdin.new" && mv "$1/stdin.new" "$1/stdin.$2"
 )
 
 # RECORD: removes what the client has fetched, or no longer wants.

@@ -29,7 +29,7 @@ class Programs:
 
     def own(self, pane_pid: int) -> Process | None:
         """The pane's process, or under a supervisor the command's."""
-        found = [each for each in self._trees.under(pane_pid) if not each.line.startswith(f"/bin/sh -c {MARK}")]
+        found = [each for each in self._trees.under(pane_pid) if MARK not in each.line[:40]]
         return found[0] if found else None
 
     def is_at_prompt(self, pane_pid: int) -> bool:

@@ -5,6 +5,7 @@
 # SCRIPT RECORD END-MARK LOG AUTO-REAP STDIN SPOOL-BYTES LAST-STEPS: exits with the script's status.
 # For its traps it sets $nx_released, $nx_record_path, $nx_end_mark, $nx_log, $nx_reap, $nx_last_steps and $nx_job.
 nx_supervise() {
+  [ -z "${KSH_VERSION-}" ] || nx_supervise_in_ksh "$@"
   nx_record_path=$2 nx_end_mark=$3 nx_log=$4 nx_reap=$5 nx_last_steps=$8 nx_released=''
   [ -d "$nx_record_path" ] || nx_record_path='' nx_end_mark=''
   trap 'nx_released=yes' USR1
@@ -27,6 +28,25 @@ nx_supervise() {
   nx_finish
 }
 
+# ARGUMENT…: starts nx_supervise again in an interactive shell, since no other ksh gives a job the terminal.
+# shellcheck disable=SC3044
+nx_supervise_in_ksh() {
+  case $- in
+    *i*)
+      ENV=$NX_USERS_OWN
+      unset NX_USERS_OWN
+      [ -n "$ENV" ] || unset ENV
+      trap 'trap - EXIT; exit 143' TERM
+      ;;
+    *)
+      export NX_USERS_OWN="${ENV-}" ENV=/dev/null
+      exec /bin/sh -i +m -c ": nx-supervisor
+$(typeset -f)
+nx_supervise \"\$@\"" sh "$@" 2</dev/tty
+      ;;
+  esac
+}
+
 # RECORD LINE: adds it to the status, if there is a record.
 nx_note_run() {
   [ -z "$1" ] || echo "$2" >>"$1/status"
@@ -37,7 +57,8 @@ nx_resume() {
   nx_status=130
   fg >/dev/null
   nx_status=$?
-  if [ "$nx_status" -gt 128 ] && kill -0 "$1"; then nx_resume "$1"; fi
+  # For a job that has stopped, mksh gives 0.
+  if [ $((nx_status > 128 || nx_status == 0)) = 1 ] && kill -0 "$1"; then nx_resume "$1"; fi
 }
 
 # Notes the command's end, sees its output recorded, and becomes the last steps. Needs $nx_status, $nx_spoolers and
