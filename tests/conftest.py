@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from tests.support.client import Nx, Playbooks
-from tests.support.fleet import SCRIPTS, Node, free_ports, mixed, running
+from tests.support.fleet import CLOSED_PORT, SCRIPTS, Node, mixed, running
 from tests.support.panes import Recorder, Tmux
 from tests.support.streams import Gate, Stream
 from tests.support.terminal import Terminal
@@ -138,7 +138,7 @@ def small_disk(tmp_path):
 @pytest.fixture
 def refusing_node(fleet):
     """The name of a node that refuses connections. The configured fleet becomes local, n1 and that."""
-    fleet.alias("down", free_ports(1)[0])
+    fleet.alias("down", CLOSED_PORT)
     fleet.configure(["local", "n1", "down"])
     return "down"
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tests.support.agents import install_standin
 from tests.support.client import Nx
-from tests.support.fleet import SCRIPTS, Node, free_ports, running
+from tests.support.fleet import CLOSED_PORT, SCRIPTS, Node, running
 from tests.support.panes import Tmux
 from tests.support.polling import eventually
 from tests.support.programs import write_script
@@ -33,7 +33,7 @@ def main() -> None:
         for node in fleet.ports:
             for name, body in PROGRAMS.items():
                 write_script(fleet.home(node) / ".local/bin" / name, body)
-        fleet.alias("gpu3", free_ports(1)[0])
+        fleet.alias("gpu3", CLOSED_PORT)
         fleet.configure([*fleet.ports, "gpu3"])
         for words in SESSIONS:
             nx("new", "--dir", "/srv", *words)

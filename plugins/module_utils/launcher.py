@@ -15,6 +15,7 @@ from .shell_library import with_functions
 CARRIER = "NX_LAUNCH_ENVIRONMENT"
 CALLER_CARRIER = "NX_LAUNCH_CALLER"
 ADOPT_CALLER = "nx_adopt_caller"
+LOGIN_SECONDS = 12  # for one with no terminal, which the node gives 10
 MAX_BYTES = 120_000  # Linux holds 128 KiB in one argument or variable
 
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.client import Program
-from tests.support.fleet import SCRIPTS, free_ports
+from tests.support.fleet import CHANNEL, CLOSED_PORT, SCRIPTS, free_ports
 from tests.support.polling import eventually
 from tests.support.processes import alive, channels
 from tests.support.programs import program, write_script
@@ -62,7 +62,7 @@ def test_no_write_goes_into_a_channel_whose_shell_is_dead_or_frozen(warm, fleet,
     node = odd_node()
     pane = recorder(f"{node}/api")
     warm("send", pane.address, "before")
-    [shell] = [pid for pid, line in fleet.processes(node).items() if line == "/bin/sh"]
+    [shell] = [pid for pid, line in fleet.processes(node).items() if line == CHANNEL]
     os.kill(shell, number)
     warm("send", pane.address, "after")
     if alive(shell):
@@ -199,7 +199,7 @@ def test_an_edited_jump_host_holds_from_the_next_command(warm, fleet):
     fleet.alias("x", fleet.ports["n2"], "ProxyJump jump")
     fleet.configure(["x"])
     assert warm.unreachable() == {}
-    fleet.alias("jump", free_ports(1)[0])
+    fleet.alias("jump", CLOSED_PORT)
     assert list(warm.unreachable()) == ["x"]
 
 

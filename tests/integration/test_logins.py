@@ -14,6 +14,7 @@ ASKS = {
     "yes or no": ("printf 'Update now? [Y/n] '; read -r answer", "Update now? [Y/n]"),
     "one key": ("read -rn 1 -p 'Update now? [Y/n] ' answer", "Update now? [Y/n]"),
     "with a line editor": ("read -rep 'Update now? [Y/n] ' answer", "Update now? [Y/n]"),
+    "a field": ("read -rep 'Project name: ' answer", "Project name:"),
     "a passphrase": ("printf 'Passphrase: ' >/dev/tty; read -rs answer </dev/tty", "Passphrase:"),
 }
 
@@ -90,6 +91,36 @@ def test_every_way_to_start_a_job_logs_in_and_keeps_the_noise_out(nx, fleet, tmu
     await_content(tmp_path / "out", "v22 mine\n" * 3)
     assert NOISE not in nx("logs", "n1/job").out + (tmp_path / "log").read_text()
     eventually(lambda: list(fleet.root.glob("tmp/nx-login.*")), [])
+
+
+@pytest.mark.parametrize(
+    ("shell", "files"),
+    [
+        ("bash", {"bashrc": "export MINE=$(cat .mine)"}),
+        ("bash", {"bashrc": "shopt -u extglob; set -eu; export MINE=yes"}),
+        ("bash", {"bashrc": "MINE=yes"}),
+        ("zsh", {"zshrc": "MINE=yes"}),
+        ("bash", {"bashrc": "PROMPT_COMMAND='export MINE=$(cat .here)'"}),
+        ("zsh", {"zshrc": "hook() { export MINE=$(cat .here); }; precmd_functions+=(hook)"}),
+        ("fish", {"fish": "function hook --on-event fish_prompt; set -gx MINE (cat .here); end"}),
+    ],
+)
+def test_the_login_runs_at_home_and_its_prompt_hooks_in_the_jobs_directory(nx, home_with, tmp_path, shell, files):
+    node = home_with(shell, mine="yes", **files)
+    (tmp_path / ".here").write_text("yes")
+    assert nx("run", "--on", node, "--dir", tmp_path, "echo $MINE").out == "yes\n"
+    assert nx("run", "--on", node, "--dir", tmp_path, "--env", "MINE=given", "echo $MINE").out == "given\n"
+
+
+def test_a_function_that_wraps_a_program_wraps_an_argv_too(nx, home_with):
+    node = home_with(bashrc='node() { echo "wrapped $1"; }')
+    assert nx("run", "--on", node, "--", "node", "a b").out == "wrapped a b\n"
+
+
+def test_a_login_that_hangs_with_no_terminal_is_ended_and_named(nx, fleet, home_with):
+    node = home_with(bashrc="until read -r answer; do sleep 0.123; done")
+    assert "has not finished in 10 s" in nx("new", f"{node}+screen/job", "cat", code=1).err
+    assert "sleep 0.123" not in fleet.processes(node).values()
 
 
 def test_what_the_login_unsets_is_gone(nx, home_with):
@@ -175,11 +206,11 @@ def test_a_new_shell_tells_of_its_question(nx, asking):
 
 
 @pytest.mark.core
-@pytest.mark.parametrize("shell", ["bash", "dash"])
-def test_text_for_a_new_shell_arrives_although_its_start_is_slow_and_drops_typeahead(nx, home_with, tmp_path, shell):
+@pytest.mark.parametrize(("shell", "mux"), [("bash", ""), ("dash", ""), ("bash", "+screen")])
+def test_text_for_a_new_shell_arrives_although_its_start_drops_typeahead(nx, home_with, tmp_path, shell, mux):
     node = home_with(shell, profile="printf loading; sleep 1; timeout --foreground 0.1 cat >/dev/null; echo")
-    assert nx("new", f"{node}/shell").err == ""
-    nx("send", f"{node}/shell", f"echo arrived >{tmp_path}/out")
+    assert nx("new", f"{node}{mux}/shell").err == ""
+    nx("send", f"{node}{mux}/shell", f"echo arrived >{tmp_path}/out; exit")
     await_content(tmp_path / "out", "arrived\n")
 
 
@@ -198,13 +229,17 @@ def test_a_program_that_is_there_is_not_refused(nx, tmp_path, line):
     nx("wait", "n1/t")
 
 
+def test_a_file_that_cannot_be_run_is_no_program(nx):
+    assert "no program '/etc/passwd'" in nx("new", "n1/t", "/etc/passwd", "x", code=1).err
+
+
 def test_a_playbook_fails_on_a_program_that_is_not_there(playbook):
     assert (
         "no program 'pyhton'" in playbook.run("new", nexus_on="n1", nexus_name="t", nexus_command="pyhton", code=2).out
     )
 
 
-def test_list_sees_the_sockets_of_a_login_and_logs_in_only_for_all(nx, fleet, home_with, tmp_path_factory):
+def test_list_sees_the_sockets_of_a_login_and_logs_in_once(nx, fleet, home_with, tmp_path_factory):
     sockets, logins = fleet.root / "tmux/own", tmp_path_factory.mktemp("logins") / "count"
     sockets.mkdir(exist_ok=True)
     node = home_with(bashrc=f"export TMUX_TMPDIR={sockets} SCREENDIR={sockets}/screen; echo >>{logins}")
@@ -213,11 +248,10 @@ def test_list_sees_the_sockets_of_a_login_and_logs_in_only_for_all(nx, fleet, ho
     subprocess.run(["screen", "-dmS", "old", "cat"], **place)
     try:
         eventually(lambda: sorted(nx.sessions("--all", "--on", node)), [f"{node}/mine", f"{node}/old"])
-        logins.write_text("")
         assert nx("peek", f"{node}+tmux@default/mine").out == "here\n"
         nx("send", f"{node}+screen/old", "x")
-        nx("list")
-        assert logins.read_text() == ""
+        nx("list", "--all")
+        assert logins.read_text() == "\n"
     finally:
         fleet.kill_other_multiplexers()
 

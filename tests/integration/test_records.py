@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.fleet import CHANNEL
 from tests.support.polling import eventually
 
 
@@ -209,7 +210,7 @@ def test_a_log_that_never_takes_anything_does_not_spin_or_hold_the_job(nx, fleet
     nx("wait", f"{node}/j", "--timeout", 30)
     assert nx("logs", f"{node}/j").out.count("\n") == 200000
     nx("gc")
-    eventually(lambda: set(fleet.processes(node).values()) <= {"/bin/sh"})  # an idle channel
+    eventually(lambda: set(fleet.processes(node).values()) <= {CHANNEL})  # an idle channel
 
 
 def test_a_relative_log_is_in_the_jobs_directory(nx, tmp_path):

@@ -64,7 +64,7 @@ def test_a_restored_fleet_gives_the_same_snapshot(nx, tmux, fleet, saved, worksp
     eventually(lambda: [shape(tmux, node) for node in ("n1", "n2")], shapes)
     await_content(tmp_path / "out", once * 2)
     running = "#{pane_index} #{pane_current_command}"
-    eventually(lambda: tmux("n2", "list-panes", "-t", ":1", "-F", running), "0 sleep\n1 bash\n2 sleep")
+    eventually(lambda: tmux("n2", "list-panes", "-t", ":1", "-F", running), "0 sleep\n1 ash\n2 sleep")
     assert nx("apply", tmp_path / "workspace.json").out == "n3/declared is up to date\n"
     assert nx("restore").out.endswith("exists, left alone\nNo sessions to restore\n")
 

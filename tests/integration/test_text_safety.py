@@ -81,6 +81,7 @@ def test_text_is_left_in_no_file_or_buffer(nx, tmux, fleet, recorder):
     recorder("n1/typed")
     nx("new", "--on", "local,n1", "--env", f"TOKEN={secret}", "api", "sh", "-c", "sleep 600", secret)
     nx("send", "n1/typed", secret)
+    eventually(lambda: "sleep 600" in fleet.processes("n1").values())  # its login has come and gone
     files = [path for path in fleet.root.rglob("*") if path.is_file() and not path.is_symlink()]
     holders = [path for path in files if secret.encode() in path.read_bytes()]
     records = [*fleet.records("local"), *fleet.records("n1")]

@@ -34,6 +34,8 @@ ZELLIJ, ABDUCO = (Path(__file__).parents[2] / f".venv/{name}/bin/{name}" for nam
 SYSTEM_PATH = ("/usr/bin", "/bin")
 MAX_NODES = 128
 PORTS_PER_SSHD = 16  # the most that one sshd listens on
+CHANNEL = "/bin/sh -s nx"  # as a node's processes show an idle one
+CLOSED_PORT = 1  # a free one could be another fleet's a moment later
 MARKER = "fleet.marker"  # `down` deletes only a directory that holds this
 
 
@@ -255,7 +257,7 @@ class Fleet:
         for tool in ("ssh", "scp", "sftp"):
             write_script(self.root / "bin" / tool, f'exec {program(tool)} -F {self.ssh_config} "$@"')
         # Every name leads to loopback, so that a mistyped one cannot leave this machine.
-        lines = ["Host *", "HostName 127.0.0.1", f"Port {free_ports(1)[0]}", f"IdentityFile {self.root}/id"]
+        lines = ["Host *", "HostName 127.0.0.1", f"Port {CLOSED_PORT}", f"IdentityFile {self.root}/id"]
         lines += ["IdentitiesOnly yes", f"UserKnownHostsFile {self.known_hosts}", f"GlobalKnownHostsFile {os.devnull}"]
         lines += ["KexAlgorithms curve25519-sha256"]  # the default costs 0.1 s of CPU a connection
         if multiplex:

@@ -77,7 +77,7 @@ def test_a_row_that_cannot_be_read_is_an_error_and_not_left_out():
 def test_any_bytes_reach_a_file_and_come_back_through_a_channel(tmp_path_factory, chunks):
     record = tmp_path_factory.mktemp("record")
     node = Node(
-        "here", ChannelShell("here", SshCommand((), "printf noise; exec /bin/sh", identity="noisy")), Settings()
+        "here", ChannelShell("here", SshCommand((), "printf noise; exec /bin/sh -s nx", identity="noisy")), Settings()
     )
     for number, chunk in enumerate(chunks, 1):
         node.run(pipes.put(str(record), number, chunk))

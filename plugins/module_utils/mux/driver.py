@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 SESSION = ShellWord('"$nx_session"')  # as the multiplexer's `find` sets it
 _NOT_FOUND, _NO_DIRECTORY, _TAKEN, _REFUSED, _MISSING = 3, 4, 5, 8, 127
-START_SECONDS = 15
+START_SECONDS = 30
 
 
 class DrivenMultiplexer(Multiplexer):
@@ -57,7 +57,9 @@ class DrivenMultiplexer(Multiplexer):
         ):
             if wanted:
                 raise self.cannot(what)
-        return node.each([self._check_name(name) for name in names], lambda name: self._create(name, launch, check))
+        awaits_shell = start.verify and not launch.command_line
+        checked = [self._check_name(name) for name in names]
+        return node.each(checked, lambda name: self._create(name, launch, awaits_shell, check))
 
     def capture(self, name: str, rows: int, color: bool) -> Plan[Capture]:
         if color:
@@ -113,19 +115,20 @@ class DrivenMultiplexer(Multiplexer):
     def _limited(self, script: str, parse: Callable[[Reply], T], changes: bool, seconds: float) -> Plan[T]:
         return with_timeout(Plan(f"{self._use} && {script}", parse, changes=changes, seconds=seconds), self.name)
 
-    def _create(self, name: str, launch: Launch, check: bool) -> Plan[Created | None]:
+    def _create(self, name: str, launch: Launch, awaits_shell: bool, check: bool) -> Plan[Created | None]:
         script = call("nx_prepare_session", self._function("find"), name, quote_path(launch.directory))
         starting = self.start_command(name, launcher.script(launch, ["nx_announce_start"]))
         if not check:
             script += f" && {call('nx_start_session', self._remote, launcher.exports(launch), ShellWord(starting))}"
+            script += " && nx_await_shell" if awaits_shell else ""
 
         def parse(reply: Reply) -> Created | None:
             if reply.status == _TAKEN:
                 return None
             if reply.status == _NO_DIRECTORY:
                 raise NoSuchDirectory(f"The directory {launch.directory} does not exist")
-            self._checked(reply)
-            return Created()
+            is_late = self._checked(reply).endswith("unready\n")
+            return Created(warning="its shell has not come to its prompt" if is_late else "")
 
         return self._limited(script, parse, not check, START_SECONDS)
 

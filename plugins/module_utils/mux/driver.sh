@@ -5,7 +5,7 @@
 # PROGRAM LOGIN OPTION GREETING: sets $nx_program. Returns 127 unless it answers the option with that greeting.
 nx_use_program() {
   # A profile may say where the sockets are.
-  [ -z "$2" ] || nx_recall_login ''
+  [ -z "$2" ] || nx_recall_login '' || return 8
   nx_locate "$1"
   case $("$nx_program" "$3" 2>/dev/null) in
     "$4"*) ;;
@@ -25,21 +25,32 @@ nx_prepare_session() {
 
 # LOGIN EXPORTS COMMAND…: runs the command, which starts a session. Fails unless that begins. Needs $nx_scratch.
 nx_start_session() {
-  [ -z "$1" ] || nx_login_environment
-  # The session may be over in an instant, so the sign of its start is that it has removed a file.
+  [ -z "$1" ] || nx_login_environment "$PWD" || return 8
+  # The session may be over in an instant, so the sign of its start is that it has named its terminal.
   export NX_STARTING="$nx_scratch/starting" NX_LAUNCH_ENVIRONMENT="$2"
   shift 2
-  : >"$NX_STARTING"
   "$@" || return
-  nx_await test ! -e "$NX_STARTING" && return
+  nx_await test -s "$NX_STARTING" && return
   echo 'the command did not start'
   return 1
 }
 
 # In the new session: gives the sign that nx_start_session waits for. Prints nothing.
 nx_announce_start() {
-  rm -f "$NX_STARTING"
+  tty >"$NX_STARTING"
   unset NX_STARTING
+}
+
+# After nx_start_session: waits some seconds for its shell's line editor, and otherwise prints `unready`.
+nx_await_shell() (
+  case ${SHELL##*/} in sh | dash | ksh) exit 0 ;; esac
+  read -r terminal <"$NX_STARTING"
+  nx_await nx_edits_line "$terminal" || echo unready
+)
+
+# TERMINAL: returns whether a line editor reads it.
+nx_edits_line() {
+  nx_has_line_editor "$(stty -a 2>/dev/null <"$1")"
 }
 
 # ROWS COLUMNS COMMAND…: runs a client on a terminal of its own until this shell exits, and sets $nx_client to its id.

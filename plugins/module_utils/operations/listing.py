@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import NexusError, NotInstalled, Unsupported
+from ..launcher import LOGIN_SECONDS
 from ..model import Match, Search, Session
 from ..mux.registry import DEFAULT, KNOWN, multiplexer
 from ..node import Node, succeeded
-from ..shell import Plan, Reply, ignore
+from ..shell import Plan, Reply, call, ignore
 from ..timeout import with_timeout
 
-LOGIN_SECONDS = 15
+LOGIN_MINUTES = 60  # for which it is believed, although a file that it reads may have changed
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,11 @@ def list_each(node: Node, also: Sequence[str] = (), discover: bool = False, hist
     if len(plans) > 1:
         plans = {name: with_timeout(plan, name) for name, plan in plans.items()}
     siblings = {f"{mux.name}@*": plan for mux in muxes if discover and (plan := mux.list_siblings(names))}
-    everything: list[Plan[Any]] = [_logging_in(node, list(names), discover), identify(node)]
-    _, place, *results = node.attempt([*everything, *plans.values(), *siblings.values()])
+    # A login may take longer than each multiplexer is given.
+    renewing = Plan(call("nx_renew_login", LOGIN_MINUTES), ignore, seconds=LOGIN_SECONDS)
+    login = [renewing] if list(names) != [DEFAULT] else []
+    everything: list[Plan[Any]] = [*login, identify(node), *plans.values(), *siblings.values()]
+    place, *results = node.attempt(everything)[len(login) :]
     listings: dict[str, Any] = dict(zip(plans, results))
     for name, result in zip(siblings, results[len(plans) :]):
         listings.update(result if isinstance(result, dict) else {name: result})
@@ -70,14 +74,6 @@ def list_each(node: Node, also: Sequence[str] = (), discover: bool = False, hist
         if isinstance(error, NexusError) and (name in wanted or not isinstance(error, NotInstalled))
     }
     return NodeListing(sessions, succeeded(place), failed)
-
-
-def _logging_in(node: Node, muxes: Sequence[str], anew: bool) -> Plan[None]:
-    """A login may take longer than each multiplexer is given."""
-    if anew:
-        return Plan("nx_renew_login", ignore, seconds=LOGIN_SECONDS)
-    is_needed = node.settings.remote and list(muxes) != [DEFAULT]
-    return Plan("(nx_recall_login '')", ignore, seconds=LOGIN_SECONDS) if is_needed else Plan("", ignore)
 
 
 def grep(node: Node, search: Search) -> Searched:

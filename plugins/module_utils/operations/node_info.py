@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import logind, packages
 from ..errors import NexusError
+from ..launcher import LOGIN_SECONDS
 from ..mux.registry import nexus_server
 from ..node import Node, Settings, succeeded
 from ..shell import Plan, Reply, call
@@ -30,6 +31,10 @@ def _account(reply: Reply) -> Account:
     return Account(user or number, number == "0")
 
 
+def _line(reply: Reply) -> str:
+    return reply.text.strip()
+
+
 TOPICS: dict[str, Callable[[Settings], Plan[Any]]] = {
     "tmux": lambda settings: nexus_server(settings).program(),
     "conf": lambda settings: nexus_server(settings).conf_file.read(),
@@ -37,7 +42,7 @@ TOPICS: dict[str, Callable[[Settings], Plan[Any]]] = {
     "start_up": lambda settings: nexus_server(settings).start_up(),
     "exit_unattached": lambda settings: nexus_server(settings).exit_unattached(),
     "account": lambda _: Plan("nx_print_account", _account),
-    "charset": lambda settings: Plan(call("nx_print_charset", settings.remote), lambda reply: reply.text.strip()),
+    "charset": lambda settings: Plan(call("nx_print_charset", settings.remote), _line, seconds=LOGIN_SECONDS),
     "logout": lambda _: logind.read(),
     "package_manager": lambda _: packages.detect(),
     "missing_tools": lambda _: Plan(call("nx_print_missing_tools", *TOOLS), lambda reply: reply.text.splitlines()),

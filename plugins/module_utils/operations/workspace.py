@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import NexusError, Stalled
 from ..jobs import fates
 from ..jobs.fates import Fates
-from ..launcher import read_caller
+from ..launcher import LOGIN_SECONDS, read_caller
 from ..model import DEFAULT_SIZE
 from ..mux.registry import nexus_server
 from ..node import Node, succeeded
@@ -98,6 +98,8 @@ def _environment(variables: Collection[str], remote: bool) -> Plan[dict[str, str
     login = remote and bool(set(names) - {"HOME", "PWD"})
 
     def parse(reply: Reply) -> dict[str, str]:
+        if reply.status:
+            raise NexusError(reply.text.strip())
         return {name: value for name, _, value in (each.partition("=") for each in reply.text.split(mark)[1:])}
 
-    return Plan(call("nx_print_variables", login, mark, *names), parse, seconds=10 if login else 0)
+    return Plan(call("nx_print_variables", login, mark, *names), parse, seconds=LOGIN_SECONDS if login else 0)

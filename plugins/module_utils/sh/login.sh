@@ -9,7 +9,7 @@ nx_prepare_login() {
   nx_login=$(exec mktemp -d "${TMPDIR:-/tmp}/nx-login.XXXXXX" 2>/dev/null) ||
     nx_login=$(exec mktemp -d /dev/shm/nx-login.XXXXXX) || return
   # A shell that the start-up files have started is the first to report, and the one that the user would see.
-  echo '[ ! -e "${0%/*}/state" ] && unset PWD OLDPWD && {
+  echo '[ ! -e "${0%/*}/state" ] && unset PWD OLDPWD NX_LOGIN && {
     echo "nx_reporter=$1"; printf "umask "; umask
     for kind in S H S; do for limit in c d f l n p s t u v; do printf "ulimit -$kind -$limit "; ulimit -$kind -$limit || echo; done; done
     export -p; echo nx_reported=yes; } >"${0%/*}/state"' >"$nx_login/report"
@@ -17,32 +17,46 @@ nx_prepare_login() {
 }
 
 # SHELL: sets $nx_request to the line that has that shell report. Needs $nx_login.
-# An alias that hides a program, as rm='rm -i' does, is left out: nobody is there to answer.
+# It first does what comes before a prompt in the job's directory, since direnv and mise work there. An alias that hides a
+# program, as rm='rm -i' does, is left out: nobody is there to answer.
 nx_word_request() {
   case $1 in
     bash)
-      nx_request='{ echo shopt -s extglob expand_aliases; declare -f; shopt -p extglob
+      nx_request='set +eu; builtin cd "$NX_LOGIN"; for nx in "${PROMPT_COMMAND[@]}"; do eval "$nx"; done; {
+        echo shopt -s extglob expand_aliases; declare -f; shopt -p extglob
+        for nx in $(compgen -v); do
+          case $nx in nx* | NX_LOGIN | ZDOTDIR | BASH* | COMP* | HIST* | PS[0-9] | PROMPT_* | OLDPWD | TMOUT | LINES | COLUMNS) continue ;; esac
+          printf "[ -n \"\${%s+set}\" ] || " "$nx"; declare -p "$nx" || echo :; done
         for nx in "${!BASH_ALIASES[@]}"; do nx_alias=${BASH_ALIASES[$nx]}; unalias -- "$nx"
           type -- "$nx" >/dev/null || printf "alias -- %q=%q\n" "$nx" "$nx_alias"; done; }'
       ;;
     zsh)
-      nx_request='{ echo "unalias -m \\*"; typeset -p fpath; typeset -f
+      nx_request='set +eu; builtin cd "$NX_LOGIN"; for nx in precmd $precmd_functions; do ! typeset -f $nx >/dev/null || $nx; done; {
+        echo "unalias -m \\*"; typeset -p fpath; typeset -f
+        for nx in ${(k)parameters}; do
+          case $nx:$parameters[$nx] in nx* | *_functions:* | *special* | *export* | *readonly* | *tied*) continue ;; esac
+          printf "(( \${+%s} )) || { " $nx; typeset -p $nx; echo "}"; done
         for nx in ${(k)aliases}; do nx_alias=$aliases[$nx]; unalias -- $nx
           whence -- $nx >/dev/null || printf "alias -- %q=%q\n" $nx $nx_alias; done; }'
       ;;
     *) nx_request= ;;
   esac
   nx_request="${nx_request:+$nx_request >'$nx_login/$1'; }exec /bin/sh '$nx_login/report' $1"
+  [ "$1" != fish ] || nx_request="builtin cd \$NX_LOGIN; emit fish_prompt; $nx_request"
 }
 
-# OPTION…: runs the login shell, which reports unless its start-up ends it. Needs $nx_login and $nx_request.
-nx_run_login() {
+# DIRECTORY OPTION…: runs the login shell at home, for a command in that directory. It reports unless its start-up ends
+# it. Needs $nx_login and $nx_request.
+nx_run_login() (
+  export NX_LOGIN="$1"
+  shift
+  cd || cd /
   case $SHELL in
     # It takes -l only as its sole argument.
     *csh) echo "$nx_request" | "$SHELL" -l ;;
-    *) "${SHELL:-/bin/sh}" "$@" -c "$nx_request" ;;
+    *) exec "${SHELL:-/bin/sh}" "$@" -c "$nx_request" ;;
   esac
-}
+)
 
 # Takes over the report's umask, limits and variables, and sets $nx_reporter. Fails if there is none. Needs $nx_login.
 # shellcheck disable=SC1091,SC2034
@@ -53,73 +67,31 @@ nx_adopt_login() {
   [ -n "$nx_reported" ]
 }
 
-# Takes over what a login with no terminal gives. Prints nothing.
+# [DIRECTORY]: takes over what a login with no terminal gives. If that hangs, it says so and returns 124.
 nx_login_environment() {
   nx_prepare_login 2>/dev/null || return 0
-  {
-    # An interactive shell would take the terminal of whoever runs a playbook on this machine.
-    true </dev/tty || nx_run_login -l -i
-    [ -s "$nx_login/state" ] || nx_run_login -l
-  } </dev/null >/dev/null 2>&1
+  nx_within 10 nx_try_logins "${1:-$HOME}" </dev/null >/dev/null
+  set -- $? "${TMUX-}"
   nx_adopt_login
   rm -rf "$nx_login"
+  if [ -n "$2" ]; then TMUX=$2; else unset TMUX; fi
+  [ "$1" = 124 ] || return 0
+  echo 'A login on the node has not finished in 10 s: a start-up file there hangs, or asks again and again'
+  return 124
 }
 
-# FRESH: exports where a login finds its programs and their files. That is kept until a start-up file changes or FRESH is
-# given, so that a slow one costs nothing. Sets $nx_logged_in if it had to log in.
-# shellcheck disable=SC1090,SC3013
-nx_recall_login() {
-  { read -r nx_host </proc/sys/kernel/hostname; } 2>/dev/null || nx_host=$(uname -n)
-  nx_kept=$HOME/.local/state/nexus/login-1-$nx_host
-  for nx_file in /etc/profile /etc/profile.d "$HOME"/.*profile "$HOME"/.*shrc* "$HOME"/.*login "$HOME/.zshenv" \
-    "$HOME/.config/fish/config.fish"; do
-    [ ! -e "$nx_file" ] || [ "$nx_kept" -nt "$nx_file" ] || set -- stale
-  done
-  nx_places=
-  if [ -n "$1" ] || [ ! -r "$nx_kept" ]; then nx_keep_login "$nx_kept"; fi
-  if [ -n "$nx_places" ]; then eval "$nx_places"; elif [ -r "$nx_kept" ]; then command . "$nx_kept"; fi
-}
-
-# FILE: logs in, and sets $nx_logged_in. Sets $nx_places to what that changes of nx_print_places, and keeps it in the file.
-# shellcheck disable=SC2034
-nx_keep_login() {
-  nx_logged_in=yes nx_places=$(nx_print_places)
-  nx_places=$(nx_login_environment; nx_print_places | grep -vxF -e "$nx_places")
-  (umask 077; mkdir -p "${1%/*}" && printf '%s\n' "$nx_places" >"$1.$$" && mv -f "$1.$$" "$1") 2>/dev/null
-}
-
-# Prints an `export` for each variable that names a place or the locale. Any other may be a secret.
-nx_print_places() {
-  awk -v quote="'" 'BEGIN {
-    for (name in ENVIRON)
-      if (name ~ /^([A-Z_]*(PATH|DIR|_HOME|_CONFIG_FILE)|LANG|LC_[A-Z]*)$/ && ENVIRON[name] !~ "[\n" quote "]")
-        print "export " name "=" quote ENVIRON[name] quote
-  }'
-}
-
-# Logs in anew for the nx_recall_login of all that follows, and sets $nx_logged_in. Prints nothing.
-nx_renew_login() {
-  (nx_recall_login fresh)
-  nx_logged_in=yes
-}
-
-# PROGRAM: sets $nx_program to it, or if it is not at hand to its path after a login. Needs $nx_logged_in.
-# shellcheck disable=SC2034
-nx_locate() {
-  nx_program=$1
-  command -v "$1" >/dev/null 2>&1 && return
-  nx_program=$(
-    exec 2>/dev/null
-    nx_recall_login ''
-    PATH=$PATH:/opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin command -v "$1" && exit
-    [ -n "${nx_logged_in-}" ] || nx_recall_login fresh
-    command -v "$1" || echo "$1"
-  )
+# DIRECTORY: runs an interactive login, and if that does not report a plain one. Needs $nx_login and $nx_request.
+nx_try_logins() {
+  # Start-up files that would start or attach tmux leave that out inside it.
+  export TMUX="$nx_login/none,0,0"
+  # An interactive shell would take the terminal of whoever runs a playbook on this machine.
+  true </dev/tty || nx_run_login "$1" -l -i
+  [ -s "$nx_login/state" ] || nx_run_login "$1" -l
 }
 
 # LOGIN MARK NAME…: prints MARK and NAME=VALUE for each of those variables that is set.
 nx_print_variables() (
-  [ -z "$1" ] || nx_login_environment
+  [ -z "$1" ] || nx_login_environment || exit
   nx_separator=$2
   shift 2
   for nx_variable; do
@@ -129,7 +101,7 @@ nx_print_variables() (
 
 # LOGIN DIRECTORY PROGRAM [ARGUMENT…]: runs it there, and returns its status.
 nx_run_in() (
-  [ -z "$1" ] || nx_login_environment
+  [ -z "$1" ] || nx_login_environment "$2" || exit
   cd "$2" || exit
   shift 2
   exec "$@"

@@ -37,7 +37,7 @@ nx_checksum() {
 # LOGIN: prints the character set of the locale that a session gets.
 nx_print_charset() (
   exec 2>/dev/null
-  [ -z "$1" ] || nx_login_environment
+  [ -z "$1" ] || nx_recall_login fresh >/dev/null
   locale charmap && exit
   # musl has no `locale`, and goes by the name.
   name=${LC_ALL:-${LC_CTYPE:-${LANG:-C}}}

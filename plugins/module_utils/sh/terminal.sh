@@ -55,17 +55,37 @@ nx_ends_like_prompt() {
   case ${1% } in *[\$\#%\>]) ;; *) return 1 ;; esac
 }
 
-# LINE: returns whether it asks something.
+# LINE: returns whether it asks something. A prompt may end in `?` too, but then shows a place.
 nx_is_question() {
   ! nx_ends_like_prompt "$1" || return 1
-  case ${1% } in *\? | *[[\(][yY]/[nN]* | *[yY]es/[nN]o* | *'Press '* | *' press '*) ;; *) return 1 ;; esac
+  case ${1% } in
+    *[[\(][yY]/[nN]* | *[yY]es/[nN]o* | *'Press '* | *' press '*) return 0 ;;
+    *[]\)]\?) return 0 ;;
+    *[~/@]*) return 1 ;;
+    *\?) return 0 ;;
+  esac
+  return 1
+}
+
+# LINE: returns whether it asks something, or is the label of a field, as "Name:" is.
+nx_wants_input() {
+  case ${1% } in
+    *:) nx_is_question "${1%:*}?" ;;
+    *) nx_is_question "$1" ;;
+  esac
+}
+
+# PID: sets $nx_foreground to the leader of its terminal's foreground. Fails where /proc does not tell.
+nx_find_foreground() {
+  { read -r nx_foreground <"/proc/$1/stat"; } 2>/dev/null || return 1
+  # shellcheck disable=SC2086
+  set -- ${nx_foreground##*') '}
+  nx_foreground=$6
 }
 
 # PID: returns whether the leader of its terminal's foreground only waits for a child. Only Linux tells.
-nx_awaits_child() {
-  { read -r nx_leader </proc/"$1"/stat; } 2>/dev/null || return 1
-  # shellcheck disable=SC2086
-  set -- ${nx_leader##*') '}
-  { read -r nx_leader </proc/"$6"/wchan; } 2>/dev/null
-  [ "$nx_leader" = do_wait ]
-}
+nx_awaits_child() (
+  nx_find_foreground "$1" || exit
+  { read -r place <"/proc/$nx_foreground/wchan"; } 2>/dev/null
+  [ "$place" = do_wait ]
+)

@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 from ...module_utils.errors import Ambiguous, Invalid, NexusError, NotFound
 from ...module_utils.jobs.state import KnownPane
 from ...module_utils.model import Target
 from ...module_utils.mux.registry import multiplexer
-from ...module_utils.node import Node
+from ...module_utils.node import Node, succeeded
+from ...module_utils.shell import Plan
 from ...module_utils.typed_input import check_sendable
 from .model import Agents, State
 from .states import AgentState, states_in
@@ -32,10 +34,13 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
     mux = multiplexer(node.settings, target.mux)
     name, quickest = target.name, math.inf
 
-    def look() -> AgentState:
+    def look(*first: Plan[None]) -> AgentState:
+        """`first` shares its round trip."""
         nonlocal quickest
         began = time.monotonic()
-        found = states_in(node.run(mux.observe(name)), name, agents)
+        plans: list[Plan[Any]] = [*first, mux.observe(name)]
+        *_, views = map(succeeded, node.attempt(plans))
+        found = states_in(views, name, agents)
         quickest = min(quickest, time.monotonic() - began)
         if len(found) > 1:
             raise Ambiguous(f"It holds several agents. Name a pane, such as {found[0].name}:{found[0].pane}")
@@ -51,8 +56,7 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
     if check:
         return state
     name = KnownPane(f"{state.name}:{state.pane}")
-    node.run(mux.paste(name, text))
-    state = _until(look, lambda now: bool(now.draft) or now.state == State.BLOCKED, SHOW_SECONDS)
+    state = _until(look, lambda now: bool(now.draft) or now.state == State.BLOCKED, SHOW_SECONDS, mux.paste(name, text))
     for _ in range(ENTER_TRIES):
         # The pause counts from the screen that showed the text, and the Enter takes about a look to get there.
         due = time.monotonic() + BURST_SECONDS - min(quickest, MOST_CREDIT)
@@ -62,8 +66,7 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
         _refuse_unless_ready(state, "The prompt was pasted, but not submitted")
         if not state.draft:
             raise NexusError("The pasted prompt does not show in the agent's input box; look before you repeat it")
-        node.run(mux.send_keys(name, ["Enter"]))
-        state = _until(look, lambda now: not now.draft, TAKE_SECONDS)
+        state = _until(look, lambda now: not now.draft, TAKE_SECONDS, mux.send_keys(name, ["Enter"]))
         if not state.draft:
             return state
     raise NexusError("The agent did not take the prompt, which is still in its input box")
@@ -74,8 +77,12 @@ def _refuse_unless_ready(state: AgentState, consequence: str) -> None:
         raise NexusError(f"{refusal}{f' ({state.detail})' if state.detail else ''}. {consequence}")
 
 
-def _until(look: Callable[[], AgentState], good: Callable[[AgentState], bool], seconds: float) -> AgentState:
+def _until(
+    look: Callable[..., AgentState], good: Callable[[AgentState], bool], seconds: float, *first: Plan[None]
+) -> AgentState:
+    state = look(*first)
     deadline, pause = time.monotonic() + seconds, 0.002
-    while not good(state := look()) and time.monotonic() < deadline:
+    while not good(state) and time.monotonic() < deadline:
         time.sleep(pause := min(2 * pause, 0.05))
+        state = look()
     return state

@@ -130,7 +130,7 @@ def _server(node: str, result: Result) -> Finding:
 
 
 def _start_up(node: str, found: Result) -> Finding:
-    fix = 'Have the start-up files there skip that step in a job, which has TMUX set: `[ -n "$TMUX" ] || STEP`.'
+    fix = 'Have the start-up files there skip that step for nx: `[ -n "$NX_LOGIN" ] || STEP`.'
     if found["state"] == "asks":
         return Finding(node, "start-up", PROBLEM, f"each job would wait for an answer to '{found['question']}'", fix)
     if found["state"] == "ends":

@@ -47,6 +47,7 @@ def run(bench: Bench) -> None:
 
     x, y = {"on": "n1", "name": "x"}, {"on": "n1", "name": "y"}
     doors("new", one("new -d -s y cat"), ["new", "n1/y", "cat"], "new", remove, **y, command="cat")
+    doors("new, a shell", one("new -d -s y"), ["new", "n1/y"], "new", remove, **y)
     doors("peek", one("capture-pane -p -t x"), ["peek", "n1/x"], "capture", **x)
     doors("send", one("send-keys -t x hi Enter"), ["send", "n1/x", "hi"], "send", **x, text="hi")
     doors("kill", one("kill-session -t y"), ["kill", "n1/y"], "kill", exited, **y)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.benchmark.bench import Bench
+from tests.support.fleet import CHANNEL
 from tests.support.panes import Recorder
 from tests.support.polling import eventually
 from tests.support.processes import channels, children
@@ -121,7 +122,7 @@ class Mayhem(contextlib.AbstractContextManager):
             return channels(self._bench.fleet.home())
         if kind == "channel's shell":
             on_node = self._bench.fleet.processes(self._choose.choice(self._nodes))
-            return [pid for pid, line in on_node.items() if line == "/bin/sh"]
+            return [pid for pid, line in on_node.items() if line == CHANNEL]
         return [pid for file in self._bench.fleet.root.glob("sshd-*.pid") for pid in children(int(file.read_text()))]
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from tests.benchmark.bench import Bench
+from tests.support.fleet import CHANNEL
 from tests.support.polling import eventually
 from tests.support.streams import Stream
 
@@ -29,7 +30,7 @@ def _fresh(bench: Bench, measure: Callable[[Bench, int], float], size: int) -> f
         return measure(bench, size)
     finally:
         bench.fleet.kill_tmux_servers()
-        eventually(lambda: set(bench.fleet.processes("n1").values()) <= {"/bin/sh"}, timeout=60)  # idle channels
+        eventually(lambda: set(bench.fleet.processes("n1").values()) <= {CHANNEL}, timeout=60)  # idle channels
         bench.fleet.forget_jobs()
 
 

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmark.bench import Bench
+from tests.support.fleet import CHANNEL
 
 SECONDS, SESSIONS, CLIENTS, LINES = 300, 200, 16, 300
 STANDING = 'n=0; while echo "line $((n += 1))"; do read _; done'  # a line, and one more for each Enter
@@ -30,7 +31,7 @@ def run(bench: Bench) -> None:
         list(pool.map(storm.client, range(CLIENTS)))
     time.sleep(10)
     left = [line for line in bench.fleet.processes("n1").values() if not any(each in line for each in ALLOWED)]
-    problems = [*storm.problems, *(f"left behind: {line[:100]}" for line in left if line != "/bin/sh")]
+    problems = [*storm.problems, *(f"left behind: {line[:100]}" for line in left if line != CHANNEL)]
     if lost := before - set(bench.tmux("n1", "list-panes", "-a", "-F", panes).splitlines()):
         problems.append(f"{len(lost)} of the standing jobs are gone")
     problems += storm.check_records()

@@ -3,13 +3,13 @@
 import socket
 
 from tests.benchmark.bench import Bench, Rival
-from tests.support.fleet import free_ports
+from tests.support.fleet import CLOSED_PORT
 
 
 def run(bench: Bench) -> None:
     with socket.create_server(("127.0.0.1", 0), backlog=128) as silent:
         bench.fleet.alias("silent", silent.getsockname()[1])
-        bench.fleet.alias("down", free_ports(1)[0])
+        bench.fleet.alias("down", CLOSED_PORT)
         bench.fleet.configure([*bench.nodes, "down", "silent"])
         bench.compare(
             "A repeated list",

@@ -19,7 +19,9 @@ from .panes.state import read_state
 from .panes.stop import PRINT_SURVIVORS, failures, stopping, uninterrupted
 from .panes.supervisor import sweep_limits
 from .quoting import word
-from .server import Server
+from .server import SERVER, Server
+
+_LEFT = f"left {SERVER} #{{session_id}} #{{pane_id}} #{{@nx_job}}"
 
 
 def kill(node: Node, server: Server, names: Sequence[str], stop: Stop, check: bool) -> dict[str, NexusError | None]:
@@ -119,12 +121,13 @@ def _if_still_exited(session: Session, pane: Pane) -> str:
 
 
 def _removing(function: str, state: ServerState, commands: Sequence[str]) -> str:
-    return call(function, state.server, "\n".join(commands)) if commands else ""
+    listing = f"list-panes -a -F {word(_LEFT)}"
+    return call(function, state.server, "\n".join([*commands, listing])) if commands else ""
 
 
 def _retiring(state: ServerState, panes: Sequence[Pane], records: Sequence[Record], how: str) -> str:
     names = [each for pane in panes if pane.job for each in (pane.job, pane.session)]
-    return call("nx_retire_gone", state.directory, how, " ".join(record.id for record in records), *names)
+    return call("nx_retire_gone", _LEFT, state.directory, how, " ".join(record.id for record in records), *names)
 
 
 def _left(said: str, state: ServerState) -> set[tuple[str, str]]:

@@ -12,7 +12,7 @@ from ...shell import Plan
 from .panes.state import read_state
 from .server import Server
 
-_LOGIN_SHELLS = ("bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "tcsh", "csh")
+_LOGIN_SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "tcsh", "csh")
 
 
 def list_sessions(server: Server, history: bool = False) -> Plan[list[Session]]:
@@ -45,6 +45,8 @@ def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
     # Of a pane that is starting or dead, tmux knows only the launcher or its login.
     if launch and (pane.dead or command in ("sh", "tmux") or (launch.program and command in _LOGIN_SHELLS)):
         command = _program(launch) or command
+    if launch and launch.command_line and directory == home and row["pane_current_command"] in _LOGIN_SHELLS:
+        directory = ""  # a login runs at home
     return Session(
         name=pane.session,
         mux=mux,

@@ -117,8 +117,8 @@ def _verifying(name: str, launch: Launch, record: str) -> str:
 
 def _verdict(launch: Launch, said: str) -> str:
     """The warning, if any."""
-    if re.search("^exited 127$", said, re.MULTILINE):
-        raise _NoProgram(f"There is no program '{launch.program}' there, so nothing was started")
+    if re.search("^exited 12[67]$", said, re.MULTILINE):
+        raise _NoProgram(f"There is no program '{launch.program}' that can be run, so nothing was started")
     if re.search("^asks $", said, re.MULTILINE):
         return "its login waits for an answer, which `nx peek` shows"
     found = re.search("^unready (.*)$", said, re.MULTILINE)

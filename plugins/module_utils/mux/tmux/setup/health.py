@@ -11,7 +11,7 @@ from ....shell import Plan, Reply, call
 from ..panes.spawn import TYPIST
 from ..server import Server
 
-PATIENCE_SECONDS, LOGIN_SECONDS = 3, 8
+PATIENCE_SECONDS, TRIAL_SECONDS = 3, 8
 _SILENT = 137
 
 
@@ -73,8 +73,8 @@ def start_up(server: Server) -> Plan[StartUp]:
         return StartUp("ends" if "no-login" in lines else "ok")
 
     script = launcher.script(Launch(argv=("cat", "-")), typist=TYPIST, tells=True)
-    trying = call("nx_try_launch", LOGIN_SECONDS, script) if server.settings.remote else ""
-    return Plan(trying, parse, server.setup, seconds=2 * LOGIN_SECONDS)
+    trying = call("nx_try_launch", TRIAL_SECONDS, script) if server.settings.remote else ""
+    return Plan(trying, parse, server.setup, seconds=2 * TRIAL_SECONDS)
 
 
 def exit_unattached() -> Plan[list[str]]:

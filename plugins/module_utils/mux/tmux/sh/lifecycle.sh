@@ -10,7 +10,7 @@ nx_check_launch() {
 
 # DIRECTORY PROGRAM: returns whether it is there even without a login.
 nx_is_at_hand() (
-  cd "$1" && command -v "$2" >/dev/null
+  cd "$1" && nx_is_program "$2"
 )
 
 # RECORD SECONDS: waits for what the job's launcher makes of its program. Prints `found`, `asks` or `exited CODE`, if
@@ -53,12 +53,13 @@ nx_settle_records() {
   esac
 }
 
-# JOBS HOW "ID…" [ID NAME]…: retires the first jobs, and those of the others that no pane has any more, under the name
-# that each last had. Prints `left SERVER SESSION PANE` for each pane, and `listed ID` for a job that stays listed.
+# FORMAT JOBS HOW "ID…" [ID NAME]…: retires the first jobs, and those of the others that no pane has any more, under the
+# name that each last had. Prints the format, which begins with `left`, for each pane, and `listed ID` for a job that stays
+# listed. It asks tmux unless $nx_sourced has those rows.
 nx_retire_gone() (
-  jobs=$1 how=$2 orphans=$3 gone=$3
-  shift 3
-  nx_read_or_none list-panes -a -F 'left #{pid}-#{start_time} #{session_id} #{pane_id} #{@nx_job}' || exit
+  format=$1 jobs=$2 how=$3 orphans=$4 gone=$4 nx_answer=${nx_sourced-}
+  shift 4
+  case $nx_answer in 'left '*) ;; *) nx_read_or_none list-panes -a -F "$format" || exit ;; esac
   printf '%s\n' "$nx_answer"
   while [ $# -gt 0 ]; do
     case $nx_answer in
@@ -129,7 +130,7 @@ nx_stop_panes() {
   return 1
 }
 
-# SERVER LINES: as nx_source_on, for a server that may have left with its last session. Prints nothing.
+# SERVER LINES: as nx_source_on, for a server that may have left with its last session. Sets $nx_sourced; prints nothing.
 nx_source_if_still_on() {
   nx_source_on "$@" >/dev/null || :
 }

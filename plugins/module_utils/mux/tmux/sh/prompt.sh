@@ -77,12 +77,12 @@ nx_check_prompt() {
   nx_line=$(nx_tmux capture-pane -p -t "$2" 2>/dev/null)
   nx_line=${nx_line##*"
 "}
-  if [ -n "$nx_editing" ] && [ "$6" != other ] && ! nx_awaits_child "$4" && ! nx_is_question "$nx_line"; then
+  if [ -n "$nx_editing" ] && [ "$6" != other ] && ! nx_awaits_child "$4" && ! nx_wants_input "$nx_line"; then
     [ "$5$nx_late" = 0 ] || return 0
   elif [ "$5" != 0 ] && nx_ends_like_prompt "$nx_line"; then
     # sh has no line editor, and a wrapper such as `script` hides the shell's.
-    case $6:$nx_editing$nx_settled:$nx_late in plain:* | *:yesyes:* | *:yes) return 0 ;; esac
-  elif [ -n "$nx_settled" ] && { nx_is_question "$nx_line" || nx_reads_keys "$nx_modes"; }; then
+    case $6:$nx_editing$nx_settled:$nx_late in plain:* | *:yesyes:* | other:*:yes) return 0 ;; esac
+  elif [ -n "$nx_settled" ] && { nx_wants_input "$nx_line" || nx_reads_keys "$nx_modes"; }; then
     return 2
   fi
   [ -z "$nx_late" ] || return 2

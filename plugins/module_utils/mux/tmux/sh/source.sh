@@ -20,13 +20,15 @@ nx_has_clients() {
   [ -n "$(nx_tmux list-clients </dev/null 2>/dev/null)" ]
 }
 
-# SERVER LINES: on that very server, whatever becomes of each line. Prints only why it fails if that has gone.
+# SERVER LINES: on that very server, whatever becomes of each line. Sets $nx_sourced to what tmux says. Prints only why
+# it fails if that has gone.
 nx_source_on() {
-  case $(nx_with_lines "%if \"#{==:#{pid}-#{start_time},$1}\"
+  nx_sourced=$(nx_with_lines "%if \"#{==:#{pid}-#{start_time},$1}\"
 $2
 %else
 display-message -p nx-other-server
-%endif" nx_tmux 2>&1) in
+%endif" nx_tmux 2>&1)
+  case $nx_sourced in
     *nx-other-server* | 'no server running'* | 'error connecting'*) nx_refuse_other_server ;;
   esac
 }

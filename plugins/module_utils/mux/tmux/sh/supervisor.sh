@@ -5,7 +5,7 @@
 # SCRIPT RECORD END-MARK LOG AUTO-REAP STDIN SPOOL-BYTES LAST-STEPS: exits with the script's status.
 # For its traps it sets $nx_released, $nx_record_path, $nx_end_mark, $nx_log, $nx_reap, $nx_last_steps and $nx_job.
 nx_supervise() {
-  [ -z "${KSH_VERSION-}" ] || nx_supervise_in_ksh "$@"
+  [ -z "${KSH_VERSION-}" ] || nx_run_in_interactive_ksh nx_supervise "$@"
   nx_record_path=$2 nx_end_mark=$3 nx_log=$4 nx_reap=$5 nx_last_steps=$8 nx_released=''
   [ -d "$nx_record_path" ] || nx_record_path='' nx_end_mark=''
   trap 'nx_released=yes' USR1
@@ -28,9 +28,9 @@ nx_supervise() {
   nx_finish
 }
 
-# ARGUMENT…: starts nx_supervise again in an interactive shell, since no other ksh gives a job the terminal.
+# FUNCTION ARGUMENT…: calls it again in an interactive shell, since no other ksh gives a job the terminal.
 # shellcheck disable=SC3044
-nx_supervise_in_ksh() {
+nx_run_in_interactive_ksh() {
   case $- in
     *i*)
       ENV=$NX_USERS_OWN
@@ -42,7 +42,7 @@ nx_supervise_in_ksh() {
       export NX_USERS_OWN="${ENV-}" ENV=/dev/null
       exec /bin/sh -i +m -c ": nx-supervisor
 $(typeset -f)
-nx_supervise \"\$@\"" sh "$@" 2</dev/tty
+\"\$@\"" sh "$@" 2</dev/tty
       ;;
   esac
 }
@@ -120,15 +120,20 @@ nx_await_release() {
   wait $! || kill $!
 }
 
-# RECORD MARK: prints the mark invisibly, and fails unless it is recorded within about 5 s.
+# RECORD MARK: prints the mark invisibly, and fails unless it is recorded within about 5 s of the recorder's last progress.
 nx_await_mark() (
   cd "$1" || exit 0
   printf '\033]7979;%s\007' "$2"
+  before=- turns=10
   # Few looks, or many jobs that end together would keep tmux itself from running.
-  for pause in '' 0.002 0.005 0.01 0.02 0.04 0.08 0.15 0.3 0.5 1 1 1 1; do
-    [ -z "$pause" ] || sleep "$pause"
+  while [ "${nx_newest-0}" != "$before" ] && [ $((turns -= 1)) -ge 0 ]; do
     nx_find_segments output
-    for offset in $nx_older $nx_newest; do tail -c 100000 "output.$offset"; done | LC_ALL=C grep -qF -e "$2" && exit
+    before=$nx_newest
+    for pause in '' 0.002 0.005 0.01 0.02 0.04 0.08 0.15 0.3 0.5 1 1 1 1; do
+      [ -z "$pause" ] || sleep "$pause"
+      nx_find_segments output
+      for offset in $nx_older $nx_newest; do tail -c 100000 "output.$offset"; done | LC_ALL=C grep -qF -e "$2" && exit
+    done
   done
   exit 1
 )
