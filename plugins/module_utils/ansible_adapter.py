@@ -105,7 +105,8 @@ class _OwnShell:
 
     def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> ShellOutput:
         try:
-            done = subprocess.run(["/bin/sh"], input=script.encode(), capture_output=True, timeout=seconds, check=False)
+            whole = shell_library.with_functions(script).encode()
+            done = subprocess.run(["/bin/sh"], input=whole, capture_output=True, timeout=seconds, check=False)
         except subprocess.TimeoutExpired:
             raise Stalled(f"no answer in {seconds:.0f} s") from None
         return ShellOutput(done.returncode, done.stdout, done.stderr.decode(errors="replace"))

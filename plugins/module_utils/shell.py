@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 from .errors import Invalid, ReplyLost
-from .shell_library import with_functions
 
 T = TypeVar("T")
 
@@ -31,7 +30,7 @@ class ShellOutput:
 
 class Shell(Protocol):
     def run(self, script: str, seconds: float, *, changes: bool = False, fresh_login: bool = False) -> ShellOutput:
-        """Feed the script to `sh` on the node. Raises Unreachable, also when the time is up.
+        """Feed the script to `sh` on the node, after the functions that it calls. Raises Unreachable, also when late.
 
         One that `changes` something is never sent twice.
         """
@@ -119,7 +118,7 @@ def compose(plans: Sequence[Plan[T]], mark: str) -> str:
             setup = plan.setup
             lines.append(setup)
         lines += [function("nx_step", plan.script), "nx_step 2>&1", f"printf '\\n%s\\n%s\\n' $? {mark}"]
-    return "\n".join(["{", with_functions("\n".join(lines)), "} </dev/null", ""])
+    return "\n".join(["{", *lines, "} </dev/null", ""])
 
 
 def split_replies(output: ShellOutput, mark: str, count: int) -> list[Reply]:

@@ -33,13 +33,25 @@ def for_terminal(script: str) -> str:
     return _definitions(_called(script), idle="nx_keep_login") + script
 
 
+def new_definitions(script: str, defined: set[str]) -> str:
+    """For a shell that lives on. Those of the script's functions that it lacks, which are then added to `defined`."""
+    lacking = [name for name in _needed(_called(script)) if name not in defined]
+    defined.update(lacking)
+    return "".join(f"{FUNCTIONS[name]}\n" for name in lacking)
+
+
 def _called(script: str) -> frozenset[str]:
     return frozenset(_NAME.findall(script)).intersection(FUNCTIONS)
 
 
-@functools.lru_cache(256)
 def _definitions(called: frozenset[str], idle: str = "") -> str:
-    known, needed = {**FUNCTIONS, idle: f"{idle}() {{ :; }}"}, sorted(called)
+    return "".join(f"{name}() {{ :; }}\n" if name == idle else f"{FUNCTIONS[name]}\n" for name in _needed(called, idle))
+
+
+@functools.lru_cache(256)
+def _needed(called: frozenset[str], idle: str = "") -> list[str]:
+    needed = sorted(called)
     for name in needed:
-        needed += [each for each in dict.fromkeys(_NAME.findall(known[name])) if each in known and each not in needed]
-    return "".join(f"{known[name]}\n" for name in needed)
+        if name != idle:
+            needed += sorted(_called(FUNCTIONS[name]).difference(needed))
+    return needed

@@ -13,6 +13,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux import quotin
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.tmux.formats import Table, variables
 from ansible_collections.nexus.fleet.plugins.module_utils.node import Node, Settings
 from ansible_collections.nexus.fleet.plugins.module_utils.shell import Plan, ShellOutput, compose, quote, split_replies
+from ansible_collections.nexus.fleet.plugins.module_utils.shell_library import with_functions
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.channel_shell import ChannelShell
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.pool import POOL
 from ansible_collections.nexus.fleet.plugins.plugin_utils.transport.ssh_command import SCRIPT, SshCommand
@@ -25,7 +26,7 @@ quick = settings(max_examples=40, derandomize=True, deadline=None, database=None
 
 
 def sh(script, noise=""):
-    done = subprocess.run(["/bin/sh"], input=script.encode(), capture_output=True)
+    done = subprocess.run(["/bin/sh"], input=with_functions(script).encode(), capture_output=True)
     return ShellOutput(done.returncode, noise.encode() + done.stdout, done.stderr.decode())
 
 

@@ -22,6 +22,11 @@ def lease(record: str, seconds: int = LEASE_SECONDS) -> Plan[int]:
     return Plan(call("nx_lease", record, seconds), _fed)
 
 
+def await_quick_end(record: str) -> Plan[None]:
+    """Many jobs are over at once, and looking at tmux meanwhile would only hold them up."""
+    return Plan(call("nx_await_end", record, 6), ignore)
+
+
 def close(record: str) -> Plan[None]:
     return Plan(call("nx_close_pipes", record), ignore)
 

@@ -58,17 +58,26 @@ nx_print_files() (
   exit 0
 )
 
-# "LIVE-ID…": sets $nx_orphans to the jobs that were not removed, and that no pane has. In the jobs' directory.
+# JOBS "LIVE-ID…": sets $nx_orphans to the jobs that were not removed, and that no pane has.
 nx_find_orphans() {
-  for nx_id in $1; do
-    case $nx_id in *[!0-9a-f]*) ;; *) eval "nx_live_$nx_id=1" ;; esac
+  nx_orphans='' nx_turn=$((${nx_turn-0} + 1))
+  for nx_id in $2; do
+    case $nx_id in *[!0-9a-f]*) ;; *) eval "nx_live_$nx_id=$nx_turn" ;; esac
   done
-  nx_orphans=
-  for nx_id in listed/*; do
-    nx_id=${nx_id#listed/}
-    case $nx_id in *[!0-9a-f]*) ;; *) eval "[ -n \"\${nx_live_$nx_id-}\" ]" || nx_orphans="$nx_orphans $nx_id" ;; esac
+  for nx_id in "$1"/listed/*; do
+    nx_id=${nx_id#"$1"/listed/}
+    case $nx_id in *[!0-9a-f]*) ;; *) eval "[ \"\${nx_live_$nx_id-}\" = $nx_turn ]" || nx_orphans="$nx_orphans $nx_id" ;; esac
   done
 }
+
+# RECORD LOOKS: returns when the job's supervisor has ended, or after so many looks, 10 ms apart. Prints nothing.
+nx_await_end() (
+  looks=$2 supervisor=''
+  while [ $((looks -= 1)) -ge 0 ] && sleep 0.01; do
+    [ -n "$supervisor" ] || { read -r _ && read -r _ supervisor _; } 2>/dev/null <"$1/status"
+    [ -z "$supervisor" ] || nx_is_alive "$supervisor" || break
+  done
+)
 
 # STREAM: sets $nx_newest and $nx_older to the offsets of its last two segments in this directory, or to nothing.
 nx_find_segments() {
@@ -156,7 +165,7 @@ nx_note_fates() (
 nx_print_fates() (
   nx_locate_jobs "$1" "$2"
   cd "$nx_jobs" 2>/dev/null || exit 0
-  nx_find_orphans ''
+  nx_find_orphans . ''
   # shellcheck disable=SC2086
   nx_print_alive $nx_orphans
   nx_print_files status [0-9a-f]*[0-9a-f]

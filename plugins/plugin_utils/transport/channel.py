@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from subprocess import Popen
 
 from ...module_utils.shell import ShellOutput, token
+from ...module_utils.shell_library import new_definitions
 
 SH = "/bin/sh -s nx"
 SHELL = f"exec {SH}"  # the script that a channel's command must run
@@ -55,6 +56,7 @@ class Channel:
         self._is_ssh = argv[0] != "/bin/sh"
         self._unsent, self._answer, self._complaint = memoryview(GUARD.encode()), bytearray(), bytearray()
         self._mark = b""
+        self._defined: set[str] = set()  # the functions that its shell has read
         self._is_greeted = self._has_answered = self._is_busy = False
         self.opened = time.monotonic()
         _open.add(self)
@@ -66,7 +68,9 @@ class Channel:
     def send(self, script: str | None) -> None:
         """With no script, it only asks for a greeting. The answer to an earlier request is dropped."""
         mark = token()
-        work = "" if script is None else f"(\n{script}\n) </dev/null\nprintf '\\n%s {mark}\\n' $?\n"
+        work = ""
+        if script is not None:
+            work = f"{new_definitions(script, self._defined)}(\n{script}\n) </dev/null\nprintf '\\n%s {mark}\\n' $?\n"
         self._mark, self._is_greeted, self._is_busy = f"{mark}\n".encode(), False, self._is_busy or bool(work)
         self._unsent = memoryview(bytes(self._unsent) + f"echo {mark}\n{work}".encode())
         self._poller.register(self._stdin, select.POLLOUT)

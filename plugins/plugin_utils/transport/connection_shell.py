@@ -13,6 +13,7 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
 from ...module_utils.errors import LoginRefused, NexusError, ReplyLost, Stalled, Unreachable, Unsupported
 from ...module_utils.shell import ShellOutput
+from ...module_utils.shell_library import with_functions
 from . import ansible_internals, ssh_failures
 from .attempt import LOGIN_SECONDS, TRIES
 from .channel import GUARD, SH
@@ -77,7 +78,9 @@ class ConnectionShell:
     def _execute(self, script: str) -> ShellOutput:
         command = ansible_internals.as_user(self._connection, SH)
         try:
-            status, stdout, stderr = self._connection.exec_command(command, in_data=(GUARD + script).encode())
+            status, stdout, stderr = self._connection.exec_command(
+                command, in_data=(GUARD + with_functions(script)).encode()
+            )
         except AnsibleConnectionFailure as error:
             raise self._explain(str(error)) from None
         except AnsibleError as error:

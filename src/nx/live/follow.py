@@ -1,13 +1,16 @@
 """Following sessions' output to its end, across lost links."""
 
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, Unreachable
 from ansible_collections.nexus.fleet.plugins.module_utils.follow.news import LONGEST_SCRIPT, News
 from ansible_collections.nexus.fleet.plugins.module_utils.follow.record_reader import SpoolReader
 from ansible_collections.nexus.fleet.plugins.module_utils.follow.source import Bytes, Ended, Gap, Item, Text
+from ansible_collections.nexus.fleet.plugins.module_utils.jobs import pipes
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.record import Record
 from ansible_collections.nexus.fleet.plugins.module_utils.jobs.state import Pane, ServerState
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Start
@@ -34,10 +37,14 @@ class Following:
     sink: Sink
     recent: int | None = None  # how many lines to begin with; None for all
     color: bool = False
-    jobs: Mapping[Address, str] = field(default_factory=dict)  # where the caller knows them
+    records: Mapping[Address, str] = field(default_factory=dict)  # of the jobs that the caller has just started
     start: Start = field(default_factory=Start)  # how those jobs' input and output reach us
     incomplete: set[Address] = field(default_factory=set)
     last_seen: dict[Address, ServerState] = field(default_factory=dict)
+
+    @cached_property
+    def jobs(self) -> dict[Address, str]:
+        return {address: posixpath.basename(record) for address, record in self.records.items()}
 
     def to_the_end(
         self,
@@ -74,6 +81,7 @@ class Following:
     def _open(self, node: Node, news: News[Address], addresses: Sequence[Address], tell: Tell[Ended]) -> None:
         jobs = [job for address in addresses if (job := self.jobs.get(address))]
         files = [f"{job}/{stream}.*" for job in jobs for stream in STREAMS if self.start.is_spooled]
+        node.attempt([pipes.await_quick_end(self.records[each]) for each in addresses if each in self.records])
         news.refresh(node, (), files)
         if not all(job in news.state.panes_by_job for job in jobs):
             news.refresh(node, jobs, files)

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import posixpath
 import re
 import threading
 import time
@@ -68,8 +67,7 @@ def run(
     started = new(fleet, address, on, launch, verify=False, **given, **arguments)
     addresses = list(started.done)
     records = {each: result["record"] for each, result in started.done.items() if result["record"]}
-    jobs = {each: posixpath.basename(record) for each, record in records.items()}
-    following = Following(on_start(addresses), None, stdio.color, jobs, start)
+    following = Following(on_start(addresses), None, stdio.color, records, start)
     results: dict[Address, Verdict] = {}
     to_reap: dict[Address, ServerState] = {}
     with links(fleet, started.answers) as made:

@@ -3,21 +3,23 @@
 
 # RECORDS "FILE…" all|"ID…" FORMAT: prints the home, the jobs' directory, a row for each pane, and those files of the
 # records that have no pane and of the named ones. The format must begin with the letters `nx`. Needs $nx_socket.
-nx_print_state() (
+nx_print_state() {
   nx_locate_jobs "$1" "$nx_socket"
-  nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$4" || exit
+  nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$4" || return
   printf '%s\n' "$HOME" "$nx_jobs" "$nx_answer" 'nx-records'
+  nx_find_orphans "$nx_jobs" "${nx_answer%%nx*}"
+  [ -z "$nx_orphans$3" ] || nx_print_records "$2" "$3"
+}
+
+# "FILE…" all|"ID…": the records' share of nx_print_state. Needs $nx_jobs, $nx_orphans and $nx_socketless.
+# shellcheck disable=SC2086
+nx_print_records() (
   cd "$nx_jobs" 2>/dev/null || exit 0
-  nx_find_orphans "${nx_answer%%nx*}"
-  wanted="$nx_orphans $3"
-  [ "$3" != all ] || wanted=$(echo [0-9a-f]*[0-9a-f])
-  [ "$wanted" != ' ' ] || exit 0
-  # shellcheck disable=SC2086
-  {
-    nx_print_alive $nx_orphans
-    [ -z "$nx_socketless" ] || nx_print_socket_loss $nx_orphans
-    nx_print_files "$2" $wanted
-  }
+  wanted="$nx_orphans $2"
+  [ "$2" != all ] || wanted=$(echo [0-9a-f]*[0-9a-f])
+  nx_print_alive $nx_orphans
+  [ -z "$nx_socketless" ] || nx_print_socket_loss $nx_orphans
+  nx_print_files "$1" $wanted
 )
 
 # RECORDS FORMAT "GLOB…" SEEN PAUSE COUNT QUIET-PID: looks at the panes and at those files up to COUNT times, each after the
