@@ -200,6 +200,15 @@ def test_a_workspace_never_answers_a_question_and_runs_after_it(nx, asking, serv
     await_content(tmp_path / "out", "answer n\n")
 
 
+def test_a_playbook_returns_although_a_shell_still_asks(fleet, nx, playbook, home_with, service, tmp_path):
+    node = home_with(bashrc=ASKS["yes or no"][0])
+    fleet.inventory.write_text(node)
+    file = str(service(f"echo ran >{tmp_path}/out"))
+    assert "Update now?" in playbook.run("apply", nexus_on=node, nexus_file=file, code=2).out
+    nx("send", f"{node}/api", "n")
+    await_content(tmp_path / "out", "ran\n")
+
+
 def test_a_new_shell_tells_of_its_question(nx, asking):
     node, question = asking
     assert question in nx("new", f"{node}/shell").err

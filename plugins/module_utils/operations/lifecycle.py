@@ -23,7 +23,7 @@ class ReapFilter:
     older_than: str = ""  # a duration, since the last output
 
     def __post_init__(self) -> None:
-        parse_duration(self.older_than or "0")
+        _ = self.seconds  # a bad duration is refused before anything is listed
 
     @property
     def seconds(self) -> float:

@@ -7,6 +7,7 @@ nx_log_in() {
   nx_prepare_login || { nx_login=''; return 0; }
   trap 'rm -rf "$nx_login"' EXIT
   trap 'exit 129' HUP
+  trap 'exit 130' INT
   trap 'exit 143' TERM
   nx_expect_zsh
   : >"$nx_login/noise"

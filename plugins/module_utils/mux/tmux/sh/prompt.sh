@@ -1,12 +1,19 @@
 # shellcheck shell=sh disable=SC2154
 # New shells: waiting for their own prompts, and typing there.
 
-# MARK SECONDS LATER: for each pane whose option @nx_typing begins with the mark, calls the function of that name with
-# the pane's id, as soon as its shell is at its prompt. Prints `NAME untyped` if that fails or says anything, and
-# `NAME unready LINE` for a shell that asks something or is late. Those are seen to in the background, for LATER seconds.
+# MARK SECONDS LATER DEFINITIONS: for each pane whose option @nx_typing begins with the mark, calls the defined function of
+# that name with the pane's id, as soon as its shell is at its prompt. Prints `NAME untyped` if that fails or says anything,
+# and `NAME unready LINE` for a shell that asks something or is late. Those are seen to in the background, for LATER seconds.
+# Needs $nx_program and $nx_socket.
 nx_type_when_ready() (
+  eval "$4"
   nx_attend_shells "$1" "$2" ' ' ''
-  [ -z "$nx_unready" ] || { trap '' HUP; nx_attend_shells "$1" "$3" "$nx_served" patiently </dev/null >/dev/null 2>&1 & }
+  [ -n "$nx_unready" ] || exit 0
+  trap '' HUP
+  # Only a new shell is rid of all the descriptors that keep the ssh session open.
+  # shellcheck disable=SC2016
+  printf '%s\n' "$4" 'nx_program=$1 nx_socket=$2; shift 2; nx_attend_shells "$@" patiently </dev/null' |
+    exec /bin/sh -s "$nx_program" "$nx_socket" "$1" "$3" "$nx_served" >/dev/null 2>&1 &
 )
 
 # MARK SECONDS " SERVED… " PATIENTLY: one turn of nx_type_when_ready. Sets $nx_served and $nx_unready to names.

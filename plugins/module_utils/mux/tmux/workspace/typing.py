@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ....shell import ShellWord, call, function, token
+from ....shell_library import with_functions
 from ....typed_input import CONTROL
 from ....workspace.spec import Line, PaneSpec
 from ..quoting import word
@@ -47,8 +48,9 @@ class Typist:
         """`problem` reads what it prints."""
         if not self._lines:
             return ""
-        functions = [function(name, *self._steps(name)) for name in self._lines]
-        return "\n".join([*functions, call("nx_type_when_ready", self._mark, PATIENCE_SECONDS, LATER_SECONDS)])
+        functions = "\n".join(function(name, *self._steps(name)) for name in self._lines)
+        definitions = with_functions(f"{functions}\n: nx_attend_shells")
+        return call("nx_type_when_ready", self._mark, PATIENCE_SECONDS, LATER_SECONDS, definitions)
 
     def problem(self, said: str, among: Collection[str] | None = None) -> str:
         """Why one of those panes has not got its lines."""
