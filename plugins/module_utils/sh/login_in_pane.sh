@@ -41,31 +41,31 @@ nx_expect_zsh() {
 
 # TYPIST RECORD: reads the login's noise on descriptor 4, and shows on 3 what waits for an answer. Any other shell that the
 # start-up files turn to gets the request from the typist, at its prompt. Needs $nx_login.
-nx_watch_login() (
-  unseen='' looks=0 told='' typist=$1
+nx_watch_login() {
+  nx_unseen='' nx_looks=0 nx_told='' nx_typist=$1
   while sleep 0.5 3>&- && [ -d "$nx_login" ] && kill -0 $$; do
-    news=$(tail -n 10 <&4; echo .) modes=$(stty -a </dev/tty) looks=$((looks + 1))
-    [ "$news" = . ] || unseen=$unseen${news%.} told=''
-    last=$(printf %s "$unseen" | tail -n 1)
-    if [ "$looks" = 30 ] && [ -z "$told" ]; then
-      nx_show_login "$2" 'has not finished after 15 s' "${unseen:-It has printed nothing.
+    nx_news=$(tail -n 10 <&4; echo .) nx_modes=$(stty -a </dev/tty) nx_looks=$((nx_looks + 1))
+    [ "$nx_news" = . ] || nx_unseen=$nx_unseen${nx_news%.} nx_told=''
+    nx_last=$(printf %s "$nx_unseen" | tail -n 1)
+    if [ "$nx_looks" = 30 ] && [ -z "$nx_told" ]; then
+      nx_show_login "$2" 'has not finished after 15 s' "${nx_unseen:-It has printed nothing.
 }"
-    elif [ "$news" != . ] || [ -n "$told" ]; then
+    elif [ "$nx_news" != . ] || [ -n "$nx_told" ]; then
       continue
-    elif nx_has_line_editor "$modes" && ! nx_wants_input "$last" && nx_is_other_shell; then
-      [ -z "$typist" ] || "$typist" " exec /bin/sh '$nx_login/report'"
-      typist=''
+    elif nx_has_line_editor "$nx_modes" && ! nx_wants_input "$nx_last" && nx_is_other_shell; then
+      [ -z "$nx_typist" ] || "$nx_typist" " exec /bin/sh '$nx_login/report'"
+      nx_typist=''
       continue
-    elif nx_noise_asks "$unseen" "$last" "$modes"; then
-      nx_show_login "$2" 'waits for an answer' "$unseen"
-    elif nx_reads_keys "$modes"; then
+    elif nx_noise_asks "$nx_unseen" "$nx_last" "$nx_modes"; then
+      nx_show_login "$2" 'waits for an answer' "$nx_unseen"
+    elif nx_reads_keys "$nx_modes"; then
       nx_show_login "$2" 'waits for an answer' ''
     else
       continue
     fi
-    unseen='' told=yes
+    nx_unseen='' nx_told=yes
   done
-)
+}
 
 # Returns whether the terminal is no longer with the shell that has the request. Needs $nx_login.
 nx_is_other_shell() {
