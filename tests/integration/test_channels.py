@@ -158,7 +158,7 @@ def test_a_master_that_cost_a_second_factor_outlives_a_slow_spell(warm, fleet, o
 @pytest.mark.both_engines
 def test_a_wrong_password_is_called_that(nx, fleet, odd_node):
     node = odd_node(sshd_options="PasswordAuthentication yes", ssh_options="PubkeyAuthentication no")
-    fleet.configure([node], f'[hosts.{node}]\nuser = "nobody"\nansible_password = "wrong"')
+    fleet.configure([node], f'[hosts.{node}]\nuser = "nobody"\nansible_password = "guess"')
     assert "password is wrong" in nx("peek", f"{node}/api", code=5).err
 
 

@@ -43,6 +43,13 @@ def asking(request, home_with):
 
 
 @pytest.fixture
+def reports(fleet):
+    """reports() gives the directories of this test's logins."""
+    earlier = set(fleet.root.glob("tmp/nx-login.*"))
+    return lambda: set(fleet.root.glob("tmp/nx-login.*")) - earlier
+
+
+@pytest.fixture
 def service(tmp_path):
     """service("make") gives a workspace with that command."""
 
@@ -78,7 +85,7 @@ def test_a_function_can_be_the_program(nx):
     nx("wait", "n1/job")
 
 
-def test_every_way_to_start_a_job_logs_in_and_keeps_the_noise_out(nx, fleet, tmux, tmp_path):
+def test_every_way_to_start_a_job_logs_in_and_keeps_the_noise_out(nx, fleet, tmux, reports, tmp_path):
     job = f'echo "$(node) $MODULEPATH" | tee -a {tmp_path}/out; exec cat'
     nx("new", "--env", "MODULEPATH=mine", "--log", tmp_path / "log", "n1/job", job)
     await_content(tmp_path / "out", "v22 mine\n")
@@ -90,7 +97,7 @@ def test_every_way_to_start_a_job_logs_in_and_keeps_the_noise_out(nx, fleet, tmu
     nx("restore")
     await_content(tmp_path / "out", "v22 mine\n" * 3)
     assert NOISE not in nx("logs", "n1/job").out + (tmp_path / "log").read_text()
-    eventually(lambda: list(fleet.root.glob("tmp/nx-login.*")), [])
+    eventually(reports, set())
 
 
 @pytest.mark.parametrize(
@@ -185,11 +192,11 @@ def test_run_and_doctor_show_the_question_too(nx, asking, tmp_path):
         assert run.communicate(timeout=30)[0] == b"ran\n"
 
 
-def test_a_job_whose_login_waits_can_be_killed_and_never_runs(nx, fleet, home_with, tmp_path):
+def test_a_job_whose_login_waits_can_be_killed_and_never_runs(nx, home_with, reports, tmp_path):
     node = home_with(bashrc=ASKS["yes or no"][0])
     assert "its login waits for an answer" in nx("new", f"{node}/job", f"nvm >{tmp_path}/ran").err
     nx("kill", "--grace", 100, f"{node}/job")
-    eventually(lambda: list(fleet.root.glob("tmp/nx-login.*")), [])
+    eventually(reports, set())
     assert not (tmp_path / "ran").exists()
 
 

@@ -50,3 +50,14 @@ def test_a_floating_pane_is_restored_as_a_tile(nx, tmux, fleet, since_3_7):
     fleet.kill_tmux_servers()
     nx("restore")
     assert tmux("n1", "list-panes", "-F", "#{pane_floating_flag}#{pane_dead}").split() == ["00"] * 3
+
+
+@pytest.mark.parametrize("first_run", ["exec cat", "exit 0"])
+def test_a_record_stays_whole_although_the_pipe_of_a_dead_pane_is_closed(nx, fleet, tmux, tmp_path, first_run):
+    nx("new", "--dir", tmp_path, "n3/j", f"echo >>runs; wc -l <runs; {first_run}")
+    nx("wait", "n3/j", "--for", "1")
+    nx("restart", "--force", "n3/j")
+    nx("wait", "--timeout", 20, "n3/j", "--for", "2")
+    eventually(lambda: "sleep 2" not in fleet.processes("n3").values())  # a recorder that has lost its pipe has judged
+    logs = nx("logs", "n3/j")
+    assert (logs.out, logs.err) == ("1\n--- restarted by nx ---\n2\n", "")

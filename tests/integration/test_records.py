@@ -283,7 +283,7 @@ def test_a_status_outlives_the_reuse_of_its_process_id(nx, fleet, tmux):
         namespace.stdout.readline()
         nx("new", "n1/j", "exit 7")
         eventually(lambda: nx.sessions() and tmux.show("n1/j", "#{pane_dead_status}"), "7")
-        choose = f"echo {int(tmux.show('n1/j', '#{pane_pid}')) - 1} >/proc/sys/kernel/ns_last_pid"
+        choose = f"echo {int(tmux.show('n1/j', '#{@nx_pid}')) - 1} >/proc/sys/kernel/ns_last_pid"
 
         def status_after_reuse():
             tmux("n1", "run-shell", choose, ";", "run-shell", "true")

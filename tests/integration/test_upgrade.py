@@ -63,6 +63,8 @@ def test_its_sessions_work_in_every_command(nx, old, fleet, tmux, stream, gate, 
 
 
 def test_its_workspace_snapshot_and_fates_are_honoured(nx, old, fleet, tmux, saved, workspace, tmp_path):
+    if tmux("n1", "-V") >= "tmux 3.8":
+        pytest.skip("the first release cannot take a snapshot of this tmux")
     file = workspace(**one_pane("w", f"echo up >>{tmp_path}/out; sleep 600", nodes="n1"))
     old("apply", file)
     for address in ("n1/job", "n2/killed", "n3/forgotten"):

@@ -12,6 +12,8 @@ nx_sweep_now_and_then() (
   echo "$now" >swept
   nx_expire_records "$2"
   nx_shed_output "$3"
+  # A job that was killed just after its login has left the report of that.
+  find "${TMPDIR:-/tmp}"/nx-login.*/state -user "$(id -u)" -mmin +60 | while IFS= read -r file; do rm -rf "${file%/*}"; done
   exit 0
 )
 

@@ -91,8 +91,12 @@ class Spawner:
             argv = supervised(script, launch, start or Start(), record, keeps_output, settings)
         commands = [f"set-environment -g {launcher.CALLER_CARRIER} {word(self.caller)}"] if self.caller else []
         commands += self.unrecorded(command, target, argv, launch, {**launch_options(remembered), "@nx_job": job})
-        if (job or launch.log) and not has_pipe:
-            commands.append(f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings))}")
+        if job or launch.log:
+            piping = f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings))}"
+            # tmux 3.8 closes a pane's pipe when it dies, which may be after we have looked.
+            commands.append(
+                f"if-shell -F -t {target} '#{{==:#{{pane_pipe}},0}}' {word(piping)}" if has_pipe else piping
+            )
         return commands
 
     def unrecorded(

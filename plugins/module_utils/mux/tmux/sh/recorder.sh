@@ -6,6 +6,7 @@ nx_record() {
   umask 077
   # Or each piece of output would wake it at the cost of tmux's turn, and so of the job's.
   renice -n 5 -p $$ >/dev/null 2>&1
+  [ -z "$1" ] || { echo $$ >"$1/recorder"; } 2>/dev/null
   [ -z "$1" ] || nx_sweep_now_and_then "${1%/*}" "$4" "$5" &
   if [ -n "$2" ]; then
     { tee /dev/stderr | nx_keep_log "$2" 2>/dev/null; } 2>&1 | nx_keep_output "$@"
@@ -24,12 +25,14 @@ nx_keep_output() {
   fi
 }
 
-# RECORD: the pipe has closed. If the server outlives that, a user did it, and the job was not lost.
+# RECORD: the pipe has closed. If the server outlives that, a user did it, and the job was not lost. tmux 3.8 also closes
+# that of a pane that dies, and a restart then brings another recorder.
 nx_witness() {
   sleep 2
   [ -e "${1%/*}/listed/${1##*/}" ] || return 0
-  case $(nx_own_tmux list-panes -a -F '#{pid}:#{pane_id}:#{@nx_job}:') in
-    *"$PPID:$TMUX_PANE:${1##*/}:"*) nx_flag_unrecorded output ;;
+  { read -r nx_recorder <"$1/recorder"; } 2>/dev/null && [ "$nx_recorder" != $$ ] && return
+  case $(nx_own_tmux list-panes -a -F '#{pid}:#{pane_id}:#{@nx_job}:#{pane_dead}') in
+    *"$PPID:$TMUX_PANE:${1##*/}:0"*) nx_flag_unrecorded output ;;
     *":${1##*/}:"*) ;;
     "$PPID":*) nx_retire "${1%/*}" closed "${1##*/}" ;;
   esac
