@@ -56,6 +56,10 @@ def for_one_task() -> Iterator[None]:
     if POOL.outlives_command:
         yield
         return
+    if CALLER_ENVIRONMENT in os.environ:
+        # ansible-runner kills the play's group, which before ansible-core 2.19 holds this worker, but not its ssh.
+        with contextlib.suppress(PermissionError):
+            os.setsid()
     _restore_caller_environment()
     threading.Thread(target=_leave_with_the_play, daemon=True).start()
     handlers = {number: signal.signal(number, _end_all_and_leave) for number in (signal.SIGINT, signal.SIGTERM)}
