@@ -319,6 +319,7 @@ class Fleet:
             systems.link_busybox(tools)
         elif node.system == "bsd":
             systems.link_like_bsd(tools, self.tools, home.with_suffix(".proc"))
+            env["LD_ORIGIN_PATH"] = str(self.tmux.resolve().parent)  # conda's tmux finds its libraries through /proc
         with_tmux = f"{self.tmux.parent}:{tools}"
         # /etc/profile sets a PATH of its own, with the system's Python and tmux on it.
         login_path = with_tmux if node.tmux_on_login_path else tools
