@@ -200,8 +200,11 @@ class Fleet:
         eventually(lambda: any(re.fullmatch(r"sleep 0\.\d{3}", line) for line in self.processes(node).values()))
 
     def forget_jobs(self) -> None:
+        """And what the nodes keep of their logins."""
         for node in ("local", *self.ports):
             shutil.rmtree(self.home(node) / ".local/state/nexus/jobs", ignore_errors=True)
+            for kept in self.home(node).glob(".local/state/nexus/login-*"):
+                kept.unlink(missing_ok=True)
 
     def kill_other_multiplexers(self) -> None:
         for path in [*self.root.glob("tmux/*/screen/*"), *self.root.glob("tmux/*/zellij/*/*")]:
