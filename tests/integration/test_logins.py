@@ -279,7 +279,8 @@ def test_a_tmux_that_only_the_login_finds_costs_one_login(nx, fleet, odd_node, t
     for _ in range(3):
         assert nx.unreachable("--on", node) == {}
     assert (tmp_path / "logins").read_text() == "\n"
-    assert not [path for path in fleet.home(node).glob(".local/state/nexus/login*") if "s3cret" in path.read_text()]
+    [kept] = fleet.home(node).glob(".cache/nexus/login*")
+    assert "s3cret" not in kept.read_text()
 
 
 @pytest.mark.both_engines

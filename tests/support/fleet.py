@@ -203,7 +203,7 @@ class Fleet:
         """And what the nodes keep of their logins."""
         for node in ("local", *self.ports):
             shutil.rmtree(self.home(node) / ".local/state/nexus/jobs", ignore_errors=True)
-            for kept in self.home(node).glob(".local/state/nexus/login-*"):
+            for kept in self.home(node).glob(".cache/nexus/login-*"):
                 kept.unlink(missing_ok=True)
 
     def kill_other_multiplexers(self) -> None:

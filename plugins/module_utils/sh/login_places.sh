@@ -7,7 +7,7 @@
 # shellcheck disable=SC1090,SC3013
 nx_recall_login() {
   { read -r nx_host </proc/sys/kernel/hostname; } 2>/dev/null || nx_host=$(uname -n)
-  nx_kept=$HOME/.local/state/nexus/login-1-$nx_host
+  nx_kept=$HOME/.cache/nexus/login-1-$nx_host
   for nx_file in /etc/profile /etc/profile.d "$HOME"/.*profile "$HOME"/.*shrc* "$HOME"/.*login "$HOME/.zshenv" \
     "$HOME/.config/fish/config.fish"; do
     [ ! -e "$nx_file" ] || [ "$nx_kept" -nt "$nx_file" ] || set -- stale
