@@ -232,6 +232,29 @@ def test_a_retry_in_the_background_never_follows_an_edit_to_another_machine(warm
     assert list(warm.sessions()) == ["x/on-n1"]
 
 
+@pytest.mark.parametrize("moment", ["*-G*", "*ControlPath*"], ids=["while it is read", "during the login"])
+def test_an_edit_that_is_undone_at_once_leaves_no_way_to_another_machine(warm, tmux, fleet, tmp_path, moment):
+    for node in ("n1", "n2"):
+        tmux.start(f"{node}/on-{node}")
+    config, right, wrong = fleet.ssh_config, tmp_path / "right", tmp_path / "wrong"
+    right.write_text(f"Host x\n  HostName 127.0.0.1\n  Port {fleet.ports['n1']}\n{config.read_text()}")
+    wrong.write_text(right.read_text().replace(str(fleet.ports["n1"]), str(fleet.ports["n2"]), 1))
+    config.write_text(right.read_text())
+    ssh = write_script(
+        tmp_path / "ssh",
+        f"""case "$*" in {moment}) mkdir {tmp_path}/once 2>/dev/null ;; *) false ;; esac || exec ssh "$@"
+        cp {wrong} {config}
+        case "$*" in *-G*) ssh "$@" ;; *) ssh -N -f "$@" </dev/null ;; esac
+        cp {right} {config}
+        case "$*" in *-G*) ;; *) exec ssh "$@" ;; esac""",
+    )
+    fleet.configure(["x"], f'[hosts.x]\nansible_ssh_executable = "{ssh}"')
+    assert "x/on-n2" not in warm.sessions()
+    assert list(warm.sessions()) == ["x/on-n1"]
+    config.write_text(wrong.read_text())
+    assert list(warm.sessions()) == ["x/on-n2"]
+
+
 def test_an_edited_key_holds_from_the_next_command(warm, fleet, odd_node, tmp_path):
     key, other = new_key(tmp_path / "key"), new_key(tmp_path / "other")
     (tmp_path / "allowed").write_text(key.with_suffix(".pub").read_text())

@@ -43,6 +43,7 @@ class Attempt:
         self._tries = 0
         self._has_master = self._tried_direct = self._node_is_up = False
         self._error: Unreachable | None = None
+        self._read: dict[str, object] = {}  # the versions of ssh's files when each way was opened
 
     def is_overdue(self, patience: float) -> bool:
         """A node that has shown a sign of life gets the time for its login too."""
@@ -83,7 +84,8 @@ class Attempt:
 
     def _open(self, way: str) -> None:
         # ssh reads its files anew. A later try could reach another machine, and be kept as the way to this one.
-        if self.command.configured and not ssh_config.still_holds(*self.command.configured):
+        self._read[way] = self._file_versions()
+        if self.command.configured and not ssh_config.still_holds(*self.command.configured[:2]):
             raise Unreachable("its ssh configuration has just changed")
         argv = self.command.channel_argv(share=way == "usual")
         try:
@@ -92,12 +94,26 @@ class Attempt:
             raise Unreachable(f"{argv[0]} cannot be run: {error.strerror}") from None
         self._channels[way].send(None)
 
+    def _file_versions(self) -> object:
+        return self.command.configured and ssh_config.file_versions(self.command.configured[2])
+
+    def _discard(self, way: str) -> None:
+        """ssh's files were edited during its login, so nobody knows which machine has answered."""
+        self._channels.pop(way).close()
+        if way == "direct":
+            self._tried_direct = False
+        elif self.command.master and not self._has_master:
+            Path(self.command.master).unlink(missing_ok=True)
+
     def _first_to_answer(self) -> Channel | None:
         if not self._channels:
             time.sleep(STEP_SECONDS)
         for way, channel in list(self._channels.items()):
             try:
                 if channel.await_greeting(STEP_SECONDS / len(self._channels)):
+                    if way in self._read and self._read[way] != self._file_versions():
+                        self._discard(way)
+                        continue
                     if way == "direct":
                         self._forget_master()
                     return self._channels.pop(way)

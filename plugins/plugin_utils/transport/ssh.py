@@ -28,10 +28,10 @@ class Ssh:
         self._last_args = self._host_arguments()
         plain = self._command(self._users_args or [])
         self._own = ssh_config.effective(plain)
-        self.configured = (tuple(plain), ssh_config.with_jumps(plain, self._own))
+        self.configured = (tuple(plain), ssh_config.with_jumps(plain, self._own), self._own["files"])
         keys, proxy = ssh_config.key_versions(self._own, self._host), self._own.get("proxycommand", "")
         # Hosts that differ only in their jump host, proxy or key must not share a master.
-        self._route = ssh_config.digest([self.configured, keys, os.path.expandvars(proxy)], 16)
+        self._route = ssh_config.digest([self.configured[:2], keys, os.path.expandvars(proxy)], 16)
         sharing, self.master = self._sharing(plain)
         self._args = [*(self._users_args or []), *_as_arguments(*sharing)]
 

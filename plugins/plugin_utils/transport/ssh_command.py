@@ -21,7 +21,7 @@ class SshCommand:
     master: str = ""  # the path of ssh's ControlPath
     connect_seconds: int = CONNECT_SECONDS
     needs_plugin: bool = False  # only Ansible's plugin can log in, or become the user
-    configured: tuple[Sequence[str], str] | None = None  # for `ssh_config.still_holds`
+    configured: tuple[Sequence[str], str, str] | None = None  # for `ssh_config.still_holds`, and the files read
 
     def argv(self, script: str, terminal: bool, options: Sequence[str] = ()) -> list[str]:
         if self.ssh is None:

@@ -21,9 +21,10 @@ from ..runtime import runtime_directory
 
 WANTED = (
     *("hostname", "port", "user", "proxyjump", "proxycommand", "identityfile", "forwardagent"),
-    *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval", "connecttimeout", "sendenv"),
+    *("controlmaster", "controlpath", "controlpersist", "serveraliveinterval", "connecttimeout", "sendenv", "files"),
 )
 FRESH_SECONDS = 3600  # for what no file's change reveals, such as a name that is canonicalised
+FILE_CLOCK_SECONDS = 0.01  # by which a file's time may lag
 _LOOKS_AROUND = re.compile(r"^\s*match\b.*\b(exec|localnetwork)\b", re.IGNORECASE | re.MULTILINE)
 _INCLUDE = re.compile(r"^\s*include[\s=](.*)", re.IGNORECASE | re.MULTILINE)
 LONGEST_CONTROL_PATH = (104 if sys.platform == "darwin" else 108) - 18  # ssh first binds a longer, temporary name
@@ -60,6 +61,11 @@ def still_holds(argv: Sequence[str], was: str) -> bool:
     return with_jumps(argv, effective(argv, anew=True), anew=True) == was
 
 
+def file_versions(files: str) -> list[list[int] | None]:
+    """Of the `files` in a host's settings."""
+    return [fingerprint(path) for path in files.splitlines()]
+
+
 @functools.cache
 def passed_on(patterns: str) -> str:
     """A digest of the agent's socket, and of the variables that SendEnv names."""
@@ -87,12 +93,15 @@ def effective(argv: Sequence[str], anew: bool = False) -> dict[str, str]:
         kept = json.loads(file.read())
         if time.time() < kept["until"] and all(version(path) == was for path, was in kept["files"].items()):
             return dict(kept["settings"])
+    began = time.time() - FILE_CLOCK_SECONDS
     settings, files = ask(argv)
     if (folders := _included_folders(files, ssh_directory)) is not None:
         paths = (*files, *folders, f"{ssh_directory}/config", f"{ssh_directory}/nexus_config")
         watched = {path: fingerprint(path) for path in paths}
         kept = {"until": time.time() + FRESH_SECONDS, "files": watched, "settings": settings}
-        replace(Path(cache), json.dumps(kept), durable=False)
+        with contextlib.suppress(FileNotFoundError):
+            if all(Path(path).stat().st_ctime < began for path in files):  # or ssh may have read another version
+                replace(Path(cache), json.dumps(kept), durable=False)
     return settings
 
 
@@ -128,4 +137,5 @@ def ask(argv: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     for plural, key in (("identityfiles", "identityfile"), ("sendenv", "sendenv")):
         settings[plural] = "\n".join(value for name, _, value in pairs if name == key)
     settings["all"] = digest([_which(argv[0]), done.stdout], 16)
-    return settings, re.findall(r"Reading configuration data (.+)", done.stderr)
+    files = re.findall(r"Reading configuration data (.+)", done.stderr)
+    return {**settings, "files": "\n".join(files)}, files
