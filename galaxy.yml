@@ -1,7 +1,7 @@
 ---
 namespace: nexus
 name: fleet
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors:
   - The Nexus maintainers
@@ -9,7 +9,7 @@ description: List, start, read, type into and clean up tmux sessions across an i
 license:
   - GPL-3.0-or-later
 tags: [linux, tools, tmux, ssh]
-repository: https://example.org/nexus
+repository: https://galaxy.ansible.com/ui/repo/published/nexus/fleet/
 build_ignore:
   - .*
   - "*.egg-info"

@@ -1,6 +1,6 @@
 ---
 - name: List coding agents
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default('')) }}"
   gather_facts: false
   tasks:
     - name: List coding agents
@@ -16,4 +16,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_otherwise: No agents
+        report_tolerate_some: [not_found]
       tags: report

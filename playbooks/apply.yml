@@ -1,6 +1,6 @@
 ---
 - name: Apply a workspace
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default('')) }}"
   gather_facts: false
   tasks:
     - name: Apply a workspace

@@ -1,6 +1,6 @@
 ---
 - name: Read a session
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default('')) }}"
   gather_facts: false
   tasks:
     - name: Read a session
@@ -18,18 +18,9 @@
       ignore_unreachable: true
       register: nexus_outcome
 
-    - name: See whether any node has the session  # noqa: run-once[task]
-      ansible.builtin.set_fact:
-        report_tolerate: "{{ ['not_found'] if results | selectattr('sessions', 'defined') | selectattr('sessions') | list else [] }}"
-      vars:
-        results: >-
-          {{ (nexus_outcome | nexus.fleet.by_host(inventory_hostname)).values() | list if 'nodes' in nexus_outcome else
-             ansible_play_hosts | map('extract', hostvars, 'nexus_outcome') | list }}
-      run_once: true
-      tags: report
-
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
-        report_otherwise: No such session here
+        report_otherwise: No such session in this slice
+        report_tolerate_some: [not_found, unreachable]
       tags: report

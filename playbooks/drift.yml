@@ -1,6 +1,6 @@
 ---
 - name: Mend tmux.conf, or with --check --diff report its drift
-  hosts: "{{ nexus_on | default('all', true) | nexus.fleet.hosts_to_change(groups) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), spare_local=true) }}"
   gather_facts: false
   tasks:
     - name: Keep tmux.conf as the template says

@@ -1,6 +1,6 @@
 ---
 - name: Remove exited sessions
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default('')) }}"
   gather_facts: false
   tasks:
     - name: Remove exited sessions
@@ -19,5 +19,6 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_did: Reaped
+        report_would: Would reap
         report_otherwise: No exited sessions
       tags: report

@@ -1,6 +1,6 @@
 ---
 - name: Kill a session
-  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), named=true) }}"
   gather_facts: false
   tasks:
     - name: Kill a session
@@ -19,5 +19,6 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_did: Killed session
-        report_otherwise: No such session here
+        report_would: Would kill session
+        report_otherwise: No node has that session, so nothing was killed
       tags: report

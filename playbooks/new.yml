@@ -1,6 +1,6 @@
 ---
 - name: Start a session
-  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), named=true, one_job='the ranks need all the hosts') }}"
   gather_facts: false
   tasks:
     - name: Start a session
@@ -18,6 +18,7 @@
         size: "{{ nexus_size | default('200x50', true) }}"
         stdin: "{{ nexus_stdin | default('terminal') }}"
         spool: "{{ nexus_spool | default('none') }}"
+        if_different: "{{ 'replace' if nexus_replace | default(false) | bool else 'fail' }}"
         resume: "{{ nexus_resume | default([]) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false
@@ -28,5 +29,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_did: Created session
-        report_otherwise: The session exists already
+        report_would: Would create session
       tags: report

@@ -1,6 +1,6 @@
 ---
 - name: Prompt a coding agent
-  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), named=true) }}"
   gather_facts: false
   tasks:
     - name: Prompt a coding agent
@@ -18,4 +18,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_did: Prompted
+        report_would: Would prompt
       tags: report

@@ -1,6 +1,6 @@
 ---
 - name: Restart a session
-  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), named=true) }}"
   gather_facts: false
   tasks:
     - name: Restart a session
@@ -19,4 +19,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_did: Restarted
+        report_would: Would restart
       tags: report

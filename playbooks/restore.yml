@@ -1,6 +1,6 @@
 ---
 - name: Restore a snapshot
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default('')) }}"
   gather_facts: false
   tasks:
     - name: Restore a snapshot

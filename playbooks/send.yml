@@ -1,6 +1,6 @@
 ---
 - name: Type into a session
-  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), named=true) }}"
   gather_facts: false
   tasks:
     - name: Type into a session
@@ -20,4 +20,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         report_did: Sent to
+        report_would: Would send to
       tags: report

@@ -1,6 +1,6 @@
 ---
 - name: Take a snapshot
-  hosts: "{{ nexus_on | default('all', true) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), one_job='a snapshot is one artifact') }}"
   gather_facts: false
   tasks:
     # A node that gives no answer keeps its sessions from the earlier snapshot.

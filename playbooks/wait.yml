@@ -1,6 +1,6 @@
 ---
 - name: Wait for a session
-  hosts: "{{ nexus_on | default('') | nexus.fleet.named_hosts(ansible_limit | default('')) }}"
+  hosts: "{{ query('nexus.fleet.hosts', nexus_on | default(''), named=true) }}"
   gather_facts: false
   tasks:
     - name: Wait for a session
@@ -10,6 +10,7 @@
         targets: "{{ nexus_targets | default([]) }}"
         pattern: "{{ nexus_pattern | default('') | string }}"
         quiet: "{{ nexus_quiet | default(0, true) }}"
+        require_success: "{{ not nexus_allow_failure | default(false) | bool }}"
         timeout: "{{ nexus_timeout | default(3600, true) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false
@@ -18,4 +19,6 @@
 
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
+      vars:
+        report_would: Would wait for
       tags: report

@@ -42,4 +42,5 @@ class ActionModule(ActionBase):
 
 def _of_host(host: str, answer: Result, saved: snapshot.Snapshot) -> Result:
     sessions = [{"name": entry.name, "carried": entry.carried} for entry in saved.entries if entry.node == host]
-    return {"sessions": sessions, **{key: answer[key] for key in ("error", "msg", "unreachable") if key in answer}}
+    error: Result = {key: answer[key] for key in ("error", "msg", "unreachable") if key in answer}
+    return {"sessions": sessions, "failed": bool(error), **error}

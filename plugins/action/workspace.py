@@ -2,16 +2,14 @@
 
 import functools
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ansible.plugins.loader import lookup_loader
-
+from ..module_utils import advice
 from ..module_utils.ansible_adapter import Operation, Options, Result, failure
-from ..module_utils.errors import Invalid, NexusError
+from ..module_utils.errors import Invalid, NexusError, NotFound
 from ..module_utils.jobs import fates
 from ..module_utils.jobs.fates import Fates
 from ..module_utils.model import count
@@ -19,11 +17,13 @@ from ..module_utils.node import Node
 from ..module_utils.operations.workspace import Converged
 from ..module_utils.workspace.diff import Change
 from ..plugin_utils import files
-from ..plugin_utils.host_patterns import pattern_terms, patterns_to_change
+from ..plugin_utils.host_patterns import patterns_to_change
 from ..plugin_utils.node_action import NodeAction
+from ..plugin_utils.playbooks import awx
+from ..plugin_utils.playbooks.host_matching import HostMatcher
 from ..plugin_utils.transport.ansible_internals import Variable
 from ..plugin_utils.workspaces import apply, snapshot, snapshot_store, sources, workspace
-from ..plugin_utils.workspaces.restore import Restoring
+from ..plugin_utils.workspaces.restore import Restoring, withheld_values
 
 
 class ActionModule(NodeAction):
@@ -36,18 +36,30 @@ class ActionModule(NodeAction):
         restoring = options["kind"] == "snapshot"
         content, source = _content(options, task_vars, snapshot.MAX_BYTES if restoring else workspace.MAX_BYTES)
         job = (self._restoring if restoring else self._applying)(content, source, options, task_vars)
-        return {**options, "job": job}
+        if self.request or awx.is_slice(task_vars.get):  # nx makes its own checks, and a slice may lack any host
+            return {**options, "job": job}
+        in_play, fleet = task_vars["ansible_play_hosts_all"], set(task_vars["groups"]["all"])
+        if job.nodes and job.nodes.isdisjoint(in_play):
+            remedy = f" To move sessions, use {advice.ONTO_ANOTHER_NODE}." * (restoring and not options["to"])
+            nodes = ", ".join(sorted(job.nodes))
+            raise Invalid(f"Nothing was done: this is for {nodes}, which the nodes or the limit leave out.{remedy}")
+        # No host stands for a node that the inventory lacks, so the first one speaks for those.
+        return {**options, "job": job, "strangers": {in_play[0]: sorted(job.nodes - fleet - set(in_play))}}
 
     def starts_sessions(self, options: Options) -> bool:
         return True
 
     def host_options(self, host: str, options: Options, variable: Variable) -> Options | None:
-        return options if options["job"].serves(host) else None
+        return options if host in options["job"].nodes or options.get("strangers", {}).get(host) else None
 
     def _applying(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> apply.Applying:
+        groups = task_vars["groups"]
+        matcher = HostMatcher(self._loader, groups, awx.is_slice(task_vars.get))
+
         @functools.cache
         def hosts(pattern: str) -> list[str]:
-            return self._hosts(pattern, task_vars) if pattern else list(map(str, task_vars["groups"]["all"]))
+            """`all` and the like leave this machine out, unless the configuration or the pattern names it."""
+            return matcher.hosts(patterns_to_change(pattern, groups)) if pattern else list(map(str, groups["all"]))
 
         parsed, fallback = workspace.parse(content, source), options["default_nodes"]
         needs_default = not (options["nodes"] or parsed.nodes)
@@ -58,46 +70,42 @@ class ActionModule(NodeAction):
         return apply.Applying(parsed, by_node, beside, options["prune"], options["prune_only"], size)
 
     def _restoring(self, content: Any, source: str, options: Options, task_vars: dict[str, Any]) -> Restoring:
-        entries = snapshot_store.to_restore(
-            snapshot.parse(content, source), options["only_nodes"], options["only_sessions"]
-        )
-        job = Restoring(entries, options["to"])
-        strangers = sorted({job.destination(entry) for entry in entries} - set(task_vars["groups"]["all"]))
-        if strangers and options["to"]:
-            raise Invalid(f"'{options['to']}' is not a node of the fleet.")
-        if strangers:
-            self._display.warning(f"These nodes of the snapshot are not in the inventory: {', '.join(strangers)}")
+        saved = snapshot.parse(content, source)
+        nodes, names = (_words(options[name]) for name in ("only_nodes", "only_sessions"))
+        entries = snapshot_store.to_restore(saved, nodes, names)
+        snapshot_store.check_choice(saved, nodes, names)
+        job = Restoring(entries, options["to"].strip())
+        if job.to and job.to not in task_vars["groups"]["all"] and not awx.is_slice(task_vars.get):
+            raise Invalid(f"'{job.to}' is not a node of the fleet.")
         in_play = list(map(str, task_vars["ansible_play_hosts_all"]))
         if job.to and (self.fans_out(task_vars) or task_vars["inventory_hostname"] == job.to):
             sources = {entry.node for entry in job.entries} - {job.to}
-            return replace(
-                job, elsewhere=self._fates([host for host in in_play if host in sources], options, task_vars)
-            )
+            answers = self._ask([host for host in in_play if host in sources], job, options, task_vars)
+            values = {name: each for answer in answers.values() for name, each in answer["environments"].items()}
+            return replace(job, elsewhere=_fates_in(answers), environments=values)
         unfinished = any(pane.job and pane.exit_code is None for entry in entries for pane in entry.session.panes)
         if unfinished and self.fans_out(task_vars) and len(in_play) > 1:
-            return replace(job, moved=self._fates(in_play, options, task_vars))
+            return replace(job, moved=_fates_in(self._ask(in_play, job, options, task_vars)))
         return job
 
-    def _fates(self, hosts: list[str], options: Options, task_vars: dict[str, Any]) -> dict[str, Fates]:
+    def _ask(self, hosts: list[str], job: Restoring, options: Options, task_vars: dict[str, Any]) -> dict[str, Result]:
         """A job that is moved may have finished where it was, and one that was moved where it is."""
 
         def ask(node: Node, _options: Options, _check: bool) -> Result:
-            return {"fates": node.run(fates.read(node.name, node.settings))}
+            values = withheld_values(node, [entry for entry in job.entries if job.to and entry.node == node.name])
+            return {"fates": node.run(fates.read(node.name, node.settings)), "environments": values}
 
         answers = self.on_hosts(hosts, ask, lambda host: self.with_settings(options, host.variable), task_vars)
-        return {host: answer["fates"] for host, answer in answers.items() if "fates" in answer}
+        return {host: answer for host, answer in answers.items() if "fates" in answer}
 
-    def _hosts(self, pattern: str, task_vars: dict[str, Any]) -> list[str]:
-        """`all` and the like leave this machine out, unless the configuration or the pattern names it."""
-        lookup = lookup_loader.get("ansible.builtin.inventory_hostnames", loader=self._loader, templar=self._templar)
-        groups, terms = task_vars["groups"], pattern_terms(pattern)
-        for term in filter(re.compile(r"\w[\w.@-]*").fullmatch, terms):
-            if term not in groups and term not in groups["all"] and "[" not in pattern and "~" not in pattern:
-                raise Invalid(f"No node or group matches '{term}'. See `nx nodes ls`, or add it with `nx nodes add`.")
-        found = list(map(str, lookup.run([",".join(patterns_to_change(pattern, groups))], variables=task_vars)))
-        if not found:
-            raise Invalid(f"No node matches '{pattern}'. See `nx nodes ls`.")
-        return found
+
+def _words(given: list[str]) -> list[str]:
+    """A survey's `a, b` comes as a list with the spaces in it."""
+    return [word.strip() for word in given if word.strip()]
+
+
+def _fates_in(answers: dict[str, Result]) -> dict[str, Fates]:
+    return {host: answer["fates"] for host, answer in answers.items()}
 
 
 def _content(options: Options, task_vars: dict[str, Any], max_bytes: int) -> tuple[Any, str]:
@@ -114,7 +122,11 @@ def _content(options: Options, task_vars: dict[str, Any], max_bytes: int) -> tup
 
 def _serve(node: Node, options: Options, check: bool) -> Result:
     try:
-        result = _report(options["job"].run(node, check))
+        job = options["job"]
+        converged = job.run(node, check) if node.name in job.nodes else Converged("", "", "")
+        outside = NotFound(f"it is not in the inventory, so its sessions were left out. See {advice.ONTO_ANOTHER_NODE}")
+        converged.failed.update(dict.fromkeys(options.get("strangers", {}).get(node.name, ()), outside))
+        result = _report(converged)
     except NexusError as error:
         result = failure(error)
     if options["progress"]:

@@ -35,7 +35,7 @@ _value:
 
 from typing import Any
 
-from ..plugin_utils.results_by_host import by_host
+from ..plugin_utils.playbooks.results_by_host import by_host
 
 
 class FilterModule:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
-from . import shell_library
+from . import advice, shell_library
 from .errors import Invalid, NexusError, Stalled, Unreachable
 from .model import Target
 from .node import Node, Settings
@@ -120,11 +120,14 @@ class _QuietModule(AnsibleModule):
 def run_module(argument_spec: Options, operation: Operation) -> None:
     module = _QuietModule(argument_spec={**argument_spec, SHELL_LIBRARY: {"type": "dict"}}, supports_check_mode=True)
     shell_library.adopt(module.params.pop(SHELL_LIBRARY) or {})
+    advice.use_door(advice.PLAYBOOK)
     try:
         node = Node(os.uname().nodename, _OwnShell(), settings(module.params, remote="SSH_CONNECTION" in os.environ))
         result = operation(node, module.params, module.check_mode)
     except NexusError as error:
         result = failure(error)
+    for warning in result.pop("warnings", ()):
+        module.warn(warning)
     if result.pop("failed", False) or result.pop("unreachable", False):
         module.fail_json(**result)
     module.exit_json(**result)

@@ -91,6 +91,13 @@ class Launch:
 
 
 @dataclass(frozen=True)
+class Existing:
+    session: Session
+    launch: Launch | None = None  # of its first pane; None where the multiplexer does not tell
+    home: str = ""
+
+
+@dataclass(frozen=True)
 class Start:
     """What holds for a session's first run alone."""
 
@@ -112,6 +119,7 @@ class Start:
 class Created:
     record: str = ""  # its directory, if it has one
     warning: str = ""
+    replaced: bool = False
 
 
 @dataclass(frozen=True)

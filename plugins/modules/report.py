@@ -20,11 +20,22 @@ options:
   result:
     description: The registered result.
     type: dict
-    required: true
+  results:
+    description:
+      - In place of O(result), each host's by its name, as P(nexus.fleet.results#lookup) gives them. Use C(run_once).
+      - The lines are then printed as plain text, which AWX shows whole.
+      - The task does not fail, but returns RV(failures).
+    type: dict
+    version_added: 0.2.0
   did:
     description: What the task did to each session, such as V(Killed).
     type: str
     default: ''
+  would:
+    description: The same for check mode, such as V(Would kill).
+    type: str
+    default: ''
+    version_added: 0.2.0
   otherwise:
     description: What to print when the result holds nothing.
     type: str
@@ -34,6 +45,12 @@ options:
     type: list
     elements: str
     default: []
+  tolerate_some:
+    description: Kinds of error that are no failure if some host has succeeded.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
 """
 
 EXAMPLES = r"""
@@ -50,13 +67,20 @@ EXAMPLES = r"""
 RETURN = r"""
 msg:
   description: The lines; after a failure, as one text.
-  returned: always
+  returned: unless they were printed as plain text
   type: raw
+failures:
+  description: By host, each failure as a O(result) for a later task.
+  returned: for O(results)
+  type: dict
 """
 
 ARGUMENT_SPEC = {
-    "result": {"type": "dict", "required": True},
+    "result": {"type": "dict"},
+    "results": {"type": "dict"},
     "did": {"type": "str", "default": ""},
+    "would": {"type": "str", "default": ""},
     "otherwise": {"type": "str", "default": "Nothing to report"},
     "tolerate": {"type": "list", "elements": "str", "default": []},
+    "tolerate_some": {"type": "list", "elements": "str", "default": []},
 }

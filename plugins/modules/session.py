@@ -23,10 +23,19 @@ attributes:
     support: full
 options:
   state:
-    description: Whether the session should exist. One that exists is left as it is, whatever it runs.
+    description: Whether the session should exist.
     type: str
     choices: [present, absent]
     default: present
+  if_different:
+    description:
+      - What to do if the session exists, but has ended, or has another command, O(directory) or O(environment).
+      - V(warn) and V(fail) leave it as it is. V(replace) kills it and starts the new one.
+      - Only tmux tells how a session was started.
+    type: str
+    choices: [warn, fail, replace]
+    default: warn
+    version_added: 0.2.0
   command:
     description:
       - A shell line. It runs in the login shell if that is bash or zsh, and otherwise in C(sh).
@@ -89,7 +98,7 @@ options:
     elements: str
     default: []
   grace:
-    description: With O(state=absent), the most seconds from SIGTERM to SIGKILL. By default 10.
+    description: When a session is killed or replaced, the most seconds from SIGTERM to SIGKILL. By default 10.
     type: float
 """
 
@@ -113,8 +122,13 @@ sessions:
   description:
     - The sessions that were started or killed, each with its C(name) and C(mux).
     - One that was started has its C(record), a directory, and a C(warning) if that could not be made or
-      its start-up waits for somebody.
+      its start-up waits for somebody. It has C(replaced) if it took another's place.
   returned: always
+  type: list
+  elements: dict
+kept:
+  description: The sessions that exist and were left alone, each with its C(name), C(mux) and C(differences), in words.
+  returned: for O(state=present)
   type: list
   elements: dict
 forgotten:
@@ -123,6 +137,7 @@ forgotten:
   type: dict
 """
 
+from ..module_utils import advice
 from ..module_utils.ansible_adapter import (
     NODE_OPTIONS,
     TARGET_OPTIONS,
@@ -134,17 +149,18 @@ from ..module_utils.ansible_adapter import (
     run_module,
     targets,
 )
-from ..module_utils.errors import NotFound
+from ..module_utils.errors import NexusError, NotFound
 from ..module_utils.jobs.stop import Stop
 from ..module_utils.model import Launch, Start, parse_size
 from ..module_utils.node import Node
-from ..module_utils.operations import lifecycle
+from ..module_utils.operations import existing, lifecycle
 from ..module_utils.operations.outcome import Outcome
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
     **TARGET_OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "if_different": {"type": "str", "choices": ["warn", "fail", "replace"], "default": "warn"},
     "command": {"type": "str", "default": ""},
     "argv": {"type": "list", "elements": "str", "default": []},
     "directory": {"type": "str", "default": ""},
@@ -174,7 +190,8 @@ def _kill(node: Node, options: Options, check: bool) -> Result:
 
 
 def _create(node: Node, options: Options, check: bool) -> Result:
-    environment = {**options["environment"], **options["node_environment"].get(node.name, {})}
+    own = options["node_environment"].get(node.name, {})
+    environment = {**options["environment"], **own}
     directory = node.path(options["directory"])
     launch = Launch(
         command=options["command"],
@@ -188,7 +205,30 @@ def _create(node: Node, options: Options, check: bool) -> Result:
     start = Start(parse_size(options["size"]), options["stdin"], options["spool"], options["verify"])
     outcome = lifecycle.create(node, targets(options), launch, start, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)
-    return {**report(made, bool(made.done), vars), "diff": difference(added=made.done)}
+    given = {name: value for name, value in launch.environment.items() if name not in own}
+    wanted = existing.Wanted(launch.command_line, options["directory"] and directory, given)
+    kept = existing.compare(node, [target for target in outcome.done if target not in made.done], wanted).done
+    different = {target: each for target, each in kept.items() if each.differences}
+    if different and options["if_different"] == "replace":
+        for target, new in existing.replace(node, [*different], launch, start, from_options(Stop, options), check):
+            made.add(target, new)
+            del kept[target]
+    elif options["if_different"] == "fail":
+        for target in different:
+            made.add(target, NexusError(f"{_exists(kept.pop(target))}. To end it and start this one, {advice.REPLACE}"))
+    result = report(made, bool(made.done), vars)
+    result["kept"] = [{**vars(target), "differences": each.differences} for target, each in kept.items()]
+    if warnings := [f"{node.name}/{target.name}: {_exists(each)}" for target, each in kept.items() if each.differences]:
+        result["warnings"] = warnings
+    diff = difference(added=[target for target in made.done if target not in different])
+    for target, each in different.items():
+        diff["before"] += f"session {target.name}: {each.runs} ({'; '.join(each.differences)})\n"
+        diff["after"] += f"session {target.name}: {launch.command_line or 'a shell'}\n"
+    return {**result, "diff": diff}
+
+
+def _exists(compared: existing.Compared) -> str:
+    return f"The session exists, but {'; '.join(compared.differences)}"
 
 
 def main() -> None:

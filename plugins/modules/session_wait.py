@@ -16,7 +16,6 @@ description:
   - Waits until the session's command has exited or, if one is given, for O(pattern) or O(quiet).
   - It fails with C(error=timed_out) when the time is up, and with C(error=not_found) if the session goes.
   - It only looks, every few seconds at least, so a cancelled task leaves nothing on the node.
-  - A command that has failed does not fail the task; look at RV(sessions[].exit_code).
   - In check mode it only looks the session up.
 options:
   pattern:
@@ -29,6 +28,11 @@ options:
     description: Wait until the session has printed nothing for this many seconds, or has exited.
     type: float
     default: 0
+  require_success:
+    description: Fail if the command has exited with a status other than 0. RV(sessions[].exit_code) has it either way.
+    type: bool
+    default: false
+    version_added: 0.2.0
   timeout:
     description: The most seconds to wait.
     type: float
@@ -40,8 +44,7 @@ EXAMPLES = r"""
   nexus.fleet.session_wait:
     name: build
     timeout: 1800
-  register: build
-  failed_when: build is failed or build.sessions[0].exit_code != 0
+    require_success: true
 
 - name: Wait until the server is up
   nexus.fleet.session_wait:
@@ -73,8 +76,8 @@ from ..module_utils.ansible_adapter import (
     run_module,
     targets,
 )
-from ..module_utils.errors import Invalid
-from ..module_utils.model import Condition
+from ..module_utils.errors import Invalid, NexusError
+from ..module_utils.model import EXITED, Condition
 from ..module_utils.node import Node
 from ..module_utils.operations.wait import wait
 
@@ -83,6 +86,7 @@ ARGUMENT_SPEC = {
     **TARGET_OPTIONS,
     "pattern": {"type": "str", "default": ""},
     "quiet": {"type": "float", "default": 0},
+    "require_success": {"type": "bool", "default": False},
     "timeout": {"type": "float", "default": 3600},
 }
 
@@ -91,7 +95,12 @@ def run(node: Node, options: Options, check: bool) -> Result:
     condition = from_options(Condition, options)
     if not condition.timeout:
         raise Invalid("A task's wait needs a timeout above 0.")
-    return report(wait(node, targets(options), condition, check), False, lambda waited: vars(waited) if waited else {})
+    outcome = wait(node, targets(options), condition, check)
+    for target, waited in outcome.done.items() if options["require_success"] else ():
+        if waited and waited.event == EXITED and waited.exit_code != 0:
+            status = "an unknown status" if waited.exit_code is None else f"status {waited.exit_code}"
+            outcome.failed[target] = NexusError(f"The command has exited with {status}")
+    return report(outcome, False, lambda waited: vars(waited) if waited else {})
 
 
 def main() -> None:

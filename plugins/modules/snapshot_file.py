@@ -39,7 +39,7 @@ options:
 EXAMPLES = r"""
 - name: Save what the hosts have answered
   nexus.fleet.snapshot_file:
-    answers: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, 'found'))) }}"
+    answers: "{{ lookup('nexus.fleet.results', 'found') }}"
     path: ~/.config/nexus/snapshot.json
   run_once: true
 """

@@ -12,14 +12,14 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
-from ..module_utils import shell_library
+from ..module_utils import advice, shell_library
 from ..module_utils.ansible_adapter import NODE_OPTIONS, SHELL_LIBRARY, Operation, Options, Result, failure, settings
 from ..module_utils.errors import Invalid, NexusError
 from ..module_utils.node import Node
 from ..module_utils.shell import quote
-from .awx import refuse_session_in_job
 from .host_patterns import IMPLICIT_GROUP, LOCAL
-from .misspelt_variables import refuse_misspelt
+from .playbooks import awx
+from .playbooks.misspelt_variables import refuse_misspelt
 from .request import REQUEST, Request
 from .transport import children
 from .transport.ansible_internals import PlayHost, PlayHosts, Variable, literal_arguments, lookup
@@ -55,6 +55,7 @@ class NodeAction(ActionBase):
         module = importlib.import_module(f"..modules.{self._module_name}", __package__)
         operation, request = self.operation(module), self.request
         if not request:
+            advice.use_door(awx.door(task_vars.get))
             refuse_misspelt(self._task.get_path(), task_vars)
         arguments = {**literal_arguments(self._task), **request.arguments} if request else self._task.args
         shared = self._checked(module, arguments, task_vars)
@@ -145,7 +146,7 @@ class NodeAction(ActionBase):
             return _nothing_here
         request, variable, check = self.request, host.variable, bool(self._task.check_mode)
         if host.connection.transport == "local" and self.starts_sessions(options):
-            refuse_session_in_job(variable)
+            awx.refuse_session_in_job(variable)
         timeouts = Timeouts(
             _seconds(variable("ansible_ssh_timeout") or variable("ansible_timeout")),
             _seconds(variable("nexus_connect_timeout")),

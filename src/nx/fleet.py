@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from ansible_collections.nexus.fleet.plugins.plugin_utils import fleet_file
 from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import FleetFile
 from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import (
     IMPLICIT_GROUP,
+    check_host_pattern,
     pattern_terms,
     patterns_to_change,
 )
@@ -85,7 +85,7 @@ class Fleet:
 
         A node that a pattern spells out gets a full, fresh attempt to connect. So do the `patient` ones, or all.
         """
-        terms = [term for pattern in on for term in pattern_terms(check_pattern(pattern))]
+        terms = [term for pattern in on for term in pattern_terms(check_host_pattern(pattern))]
         named = None if patient is True else [*terms, *(patient or ())]
         variables = {
             REQUEST: Request(arguments, self.config.variables, named, with_endpoint).as_text(),
@@ -146,14 +146,6 @@ class Fleet:
     @cached_property
     def _prompts(self) -> list[str]:
         return environment.password_prompts()
-
-
-def check_pattern(pattern: str) -> str:
-    """Ansible drops what it cannot read in a pattern, and takes a pattern with nothing left in it for `all`."""
-    terms = [term for term in re.split(r"[\s,:]+", pattern) if term]
-    if not terms or any(not term.strip("!&~") for term in terms) or re.search(r"\[[^]]*$|^[^[]*\]", pattern):
-        raise Invalid(f"'{pattern}' is not a host pattern. Write one such as gpu1,gpu2 or 'gpu*' or all.")
-    return pattern
 
 
 def _located(source: str) -> str:

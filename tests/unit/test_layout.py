@@ -23,7 +23,7 @@ PYTHON = {path: (ROOT / path).read_text() for path in FILES if path.suffix == ".
 SHELL = "".join((ROOT / path).read_text() for path in FILES if path.suffix == ".sh")
 DEFINITIONS = re.findall(r"^((?:#.*\n)*)(nx_\w+)\(\) [{(]$", SHELL, re.MULTILINE)
 COMMENTS = {name: re.sub(r"# shellcheck .*\n", "", comment) for comment, name in DEFINITIONS}
-NAMED_BY_ANSIBLE = {"ActionModule", "FilterModule", "ModuleDocFragment"}
+NAMED_BY_ANSIBLE = {"ActionModule", "FilterModule", "LookupModule", "ModuleDocFragment"}
 
 
 def test_a_folder_fits_in_a_glance():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,6 +63,16 @@ def read(node: str, settings: Settings) -> Plan[Fates]:
         return Fates([fate for line in lines if (fate := _fate(line, node))], jobs)
 
     return Plan(call("nx_print_fates", *_place(settings)), parse, seconds=5)
+
+
+def environments(settings: Settings, jobs: Collection[str]) -> Plan[dict[str, dict[str, str]]]:
+    """The variables of those jobs that nobody has removed. They must not get into a result."""
+
+    def parse(reply: Reply) -> dict[str, dict[str, str]]:
+        return {job: each.launch.environment for job, each in parse_records(reply.text).items()}
+
+    reading = call("nx_print_files", "launch environment", *jobs)
+    return Plan(f'{call("nx_locate_jobs", *_place(settings))}; (cd "$nx_jobs" 2>/dev/null && {reading})', parse)
 
 
 def forget(node: str, settings: Settings, names: Sequence[str]) -> Plan[Fates]:

@@ -10,7 +10,7 @@ from ..errors import NexusError, Unsupported
 from ..follow.source import Source
 from ..jobs.state import ServerState
 from ..jobs.stop import Stop
-from ..model import Capture, Created, Launch, Match, PaneView, Search, Session, Start
+from ..model import Capture, Created, Existing, Launch, Match, PaneView, Search, Session, Start
 from ..node import Node
 from ..shell import Plan
 
@@ -54,6 +54,10 @@ class Multiplexer(ABC):
     @abstractmethod
     def attach(self, name: str, read_only: bool) -> str:
         """A script for a terminal."""
+
+    def existing(self, node: Node) -> dict[str, Existing]:
+        """Each session, by name, with how it was started."""
+        return {session.name: Existing(session) for session in node.run(self.list_sessions())}
 
     def list_siblings(self, listed: Collection[str]) -> Plan[Listings] | None:
         """The sessions of the program's other servers, if it has such, but for the `listed` ones."""

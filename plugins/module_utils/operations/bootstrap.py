@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .. import logind, packages
+from .. import advice, logind, packages
 from ..errors import NexusError, NotInstalled, ReplyLost, Stalled, Unreachable, Unsupported
 from ..mux.registry import nexus_server
 from ..node import Node
@@ -34,7 +34,7 @@ def install(node: Node, manager: str, check: bool) -> bool:
             raise
         raise NotInstalled(
             f"tmux is missing, and installing it needs root ({str(error).strip()}). "
-            f"Give a become password with -K, or have `{by_hand}` run there"
+            f"{advice.BECOME_PASSWORD}, or have `{by_hand}` run there"
         ) from None
     if not check:
         node.run(packages.install(manager, "tmux"))

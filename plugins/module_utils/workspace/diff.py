@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from .. import advice
 from ..model import count
 from .live import LivePane, LiveSession, LiveWindow
 from .spec import PaneSpec, SessionSpec, WindowSpec
@@ -115,9 +116,9 @@ def _update_pane(change: Change, spec: PaneSpec, live: LivePane, what: str) -> N
         change.unrun.append((live, spec))
         change.ran.append(f"the commands of {what}")
     elif last and live.unrun:
-        change.differences.append(f"{what} has not run its commands, and is busy; `restart --force` runs them")
+        change.differences.append(f"{what} has not run its commands, and is busy; {advice.FORCED_RESTART} runs them")
     elif last and live.at_prompt and last.enter and not _SETS_UP.fullmatch(last.text.strip() or "true"):
-        change.differences.append(f"{what} is back at its prompt; `restart --force` runs its commands again")
+        change.differences.append(f"{what} is back at its prompt; {advice.FORCED_RESTART} runs its commands again")
 
 
 def _surplus(change: Change, what: str, own_id: str, prune: MayPrune) -> None:
@@ -126,8 +127,8 @@ def _surplus(change: Change, what: str, own_id: str, prune: MayPrune) -> None:
         change.to_kill.append(own_id)
         change.removed.append(what)
     else:
-        advice = "; --prune ends it" if own_id else ""
-        change.differences.append(f"{what} is not in the file{advice}")
+        remedy = f"; {advice.PRUNE} ends it" if own_id else ""
+        change.differences.append(f"{what} is not in the file{remedy}")
 
 
 def own_name(session: str) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from ...module_utils import advice
 from ...module_utils.errors import Ambiguous, Invalid, NexusError, NotFound
 from ...module_utils.jobs.state import KnownPane
 from ...module_utils.model import Target
@@ -23,7 +24,7 @@ _REFUSALS = {
     State.ABSENT: "No agent runs in it",
     State.BLOCKED: "Its agent is blocked, and typing would answer the question",
     State.OVER_LIMIT: "Its agent is over its usage limit",
-    State.UNKNOWN: "Its agent shows no input box that is known here; see `nx agents --explain`",
+    State.UNKNOWN: "Its agent shows no input box that is known here; see {explain}",
 }
 
 
@@ -74,6 +75,7 @@ def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -
 
 def _refuse_unless_ready(state: AgentState, consequence: str) -> None:
     if refusal := _REFUSALS.get(State(state.state)):
+        refusal = refusal.format(explain=advice.EXPLAIN_AGENT)
         raise NexusError(f"{refusal}{f' ({state.detail})' if state.detail else ''}. {consequence}")
 
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from ...module_utils import advice
 from ...module_utils.errors import HostKeyChanged, LoginNeedsPerson, ReplyLost, ShellReplaced, Unreachable
 from .channel import REPLACED
 
@@ -18,15 +19,16 @@ SILENT_SHELL = f"timed out after the login: a start-up file there waits, or star
 _CHATTER = re.compile(rf"{LOGGED_IN}|Transferred: |Bytes per second|Warning: Permanently added")
 
 # Each of these happens before anything can run on the node.
-_NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
+_NOT_CONNECTED: dict[str, tuple[type[Unreachable], str, *tuple[advice.Advice, ...]]] = {
     "IDENTIFICATION HAS CHANGED|Host key for .* has changed": (
         HostKeyChanged,
-        "its host key has changed; if you expect that, remove the old key with `ssh-keygen -R {known_as}` and run "
-        "`nx nodes connect {node}`",
+        "its host key has changed; if you expect that, {}",
+        advice.REPLACE_HOST_KEY,
     ),
     "Host key verification failed": (
         LoginNeedsPerson,
-        "its host key is unknown; check and accept it with `nx nodes connect {node}`",
+        "its host key is unknown; {}",
+        advice.ACCEPT_HOST_KEY,
     ),
     "Connection refused": (Unreachable, "connection refused"),
     "during banner exchange": (Unreachable, "timed out: the port accepts connections, but ssh does not answer"),
@@ -35,7 +37,8 @@ _NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
     "No route to host|Network is unreachable": (Unreachable, "no route to host"),
     f"{DENIED}|Too many authentication failures": (
         LoginNeedsPerson,
-        "login refused (permission denied); for a password, passphrase or second factor run `nx nodes connect {node}`",
+        "login refused (permission denied); {}",
+        advice.LOG_IN,
     ),
     "kex_exchange_identification|banner exchange: ": (
         Dropped,
@@ -45,10 +48,10 @@ _NOT_CONNECTED: dict[str, tuple[type[Unreachable], str]] = {
 
 
 def before_login(complaint: str, node: str, host: str) -> Unreachable | None:
-    for pattern, (kind, reason) in _NOT_CONNECTED.items():
+    for pattern, (kind, reason, *remedy) in _NOT_CONNECTED.items():
         if re.search(pattern, complaint):
             stale = re.search(r"Host key for (\S+) has changed", complaint)
-            return kind(reason.format(node=node, known_as=shlex.quote(stale[1] if stale else host)))
+            return kind(reason.format(*remedy).format(node=node, known_as=shlex.quote(stale[1] if stale else host)))
     return None
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from ...module_utils import advice
 from ...module_utils.errors import Invalid
 from ...module_utils.node import Node
 from ...module_utils.operations.workspace import Converged, NodeState, converge
@@ -23,8 +25,9 @@ class Applying:
     prune_only: Collection[str] | None  # as a check has listed them
     size: tuple[int, int]
 
-    def serves(self, host: str) -> bool:
-        return host in self.by_node
+    @cached_property
+    def nodes(self) -> set[str]:
+        return set(self.by_node)
 
     def run(self, node: Node, check: bool) -> Converged:
         needs, here = self.workspace.needs, not node.settings.remote
@@ -57,7 +60,7 @@ def place(
         by_node = {host: [] for host in (hosts(chosen) if chosen or names_nodes else default)}
     for session in workspace.sessions:
         if not (session.nodes or common or default):
-            raise Invalid(f"{workspace.source} names no nodes. Add `nodes` to it, or set nexus_on.")
+            raise Invalid(f"{workspace.source} names no nodes. Add `nodes` to it, or give {advice.NAME_NODES}.")
         nodes = hosts(session.nodes or common) if session.nodes or common else default
         for node in [each for each in nodes if each in hosts(chosen)] if chosen else nodes:
             by_node.setdefault(node, []).append(session)

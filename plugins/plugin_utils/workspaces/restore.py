@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from ...module_utils import advice
 from ...module_utils.jobs import fates
 from ...module_utils.jobs.fates import Fate, Fates
 from ...module_utils.model import EXITED, RUNNING
@@ -15,6 +17,8 @@ from ...module_utils.workspace.spec import PaneSpec
 from . import snapshot_store
 from .snapshot import Entry
 
+Environments = Mapping[str, Mapping[str, str]]  # by job
+
 
 @dataclass(frozen=True)
 class Restoring:
@@ -22,19 +26,23 @@ class Restoring:
     to: str = ""
     elsewhere: Mapping[str, Fates] = field(default_factory=dict)  # from the nodes that the sessions are moved from
     moved: Mapping[str, Fates] = field(default_factory=dict)  # from the nodes that they may have been moved to
+    environments: Environments = field(default_factory=dict)  # from the nodes that the sessions are moved from
 
     def destination(self, entry: Entry) -> str:
         return self.to or entry.node
 
-    def serves(self, host: str) -> bool:
-        return any(self.destination(entry) == host for entry in self.entries)
+    @cached_property
+    def nodes(self) -> set[str]:
+        return set(map(self.destination, self.entries))
 
     def run(self, node: Node, check: bool) -> Converged:
         entries: dict[str, Entry] = {}
+        own = [entry for entry in self.entries if self.destination(entry) == node.name]
+        values = {**self.environments, **withheld_values(node, own)}
+        own = [_with_values(entry, values) for entry in own]
 
         def decide(found: NodeState) -> list[Change]:
             known = {**self.elsewhere, node.name: found.fates}
-            own = [entry for entry in self.entries if self.destination(entry) == node.name]
             # Of two with one name, the first: the other stays in the snapshot.
             for entry in snapshot_store.still_wanted(own, [fate for each in known.values() for fate in each.sessions]):
                 entries.setdefault(entry.name, entry)
@@ -47,6 +55,25 @@ class Restoring:
             noted = [_restored(entry, node.name, result.server_id) for entry in made]
             node.run(Plan(fates.note(result.directory, noted), ignore, changes=True))
         return result
+
+
+def withheld_values(node: Node, entries: Sequence[Entry]) -> Environments:
+    """A published snapshot has only the names of a job's variables. Its record has the values."""
+    jobs = {pane.job for entry in entries for pane in entry.session.panes if pane.job and pane.withheld}
+    found = node.run(fates.environments(node.settings, sorted(jobs))) if jobs else {}
+    return {job: variables for job, variables in found.items() if variables}
+
+
+def _with_values(entry: Entry, values: Environments) -> Entry:
+    def completed(pane: PaneSpec) -> PaneSpec:
+        known = {name: value for name, value in values.get(pane.job, {}).items() if name in pane.withheld}
+        launch = replace(pane.launch, environment={**pane.launch.environment, **known})
+        return replace(pane, launch=launch, withheld=tuple(name for name in pane.withheld if name not in known))
+
+    session = entry.session.with_panes(completed)
+    if entry.session.panes[0].withheld and not (session.owner or session.environment):  # as `new` has made it
+        session = replace(session, environment=session.panes[0].launch.environment)
+    return replace(entry, session=session)
 
 
 def _restored(entry: Entry, node: str, server: str) -> Fate:
@@ -63,7 +90,9 @@ def _change(entry: Entry, node: str, found: NodeState, at_source: Fates | None, 
         if saved.jobs & {pane.job for pane in session.panes}:
             return Change(entry.name, False, notes=[f"its job is in the session '{name}' now"])
     if _has_outlived_its_pane(saved.jobs, found.fates, at_source):
-        return Change(entry.name, False, refusal="Its command has outlived its pane. `restart --force` starts it anew")
+        return Change(
+            entry.name, False, refusal=f"Its command has outlived its pane: {advice.FORCED_RESTART} starts it anew"
+        )
     copies = [(name, job, each.jobs[job]) for name, each in others.items() for job in saved.jobs & each.jobs.keys()]
     if running := [name for name, _, fate in copies if fate.status == RUNNING]:
         return Change(entry.name, False, notes=[f"its job runs on {running[0]} now"])
@@ -74,12 +103,20 @@ def _change(entry: Entry, node: str, found: NodeState, at_source: Fates | None, 
 
     jobs = {**(at_source.jobs if at_source else {}), **found.fates.jobs}
     jobs.update({job: fate for _, job, fate in copies if fate.status == EXITED})
-    change = creation(
-        snapshot_store.with_exit_codes(entry, jobs).session.with_panes(without_later_runs), declared=False
-    )
+    spec = snapshot_store.with_exit_codes(entry, jobs).session.with_panes(without_later_runs)
+    if names := _withheld([pane for pane in spec.panes if pane.launch.command_line and pane.exit_code is None]):
+        refusal = f"It was not run, since neither the snapshot nor a record on {entry.node} gave the value of {names}"
+        return Change(entry.name, False, refusal=refusal)
+    change = creation(spec, declared=False)
+    if names := _withheld(spec.panes):
+        change.notes.append(f"it lacks {names}: the snapshot holds no values")
     if at_source is None and any(pane.job and pane.exit_code is None for pane in saved.panes):
         change.notes.append(f"{entry.node} could not be asked whether it has finished since the snapshot")
     return change
+
+
+def _withheld(panes: Sequence[PaneSpec]) -> str:
+    return ", ".join(dict.fromkeys(name for pane in panes for name in pane.withheld))
 
 
 def _has_outlived_its_pane(jobs: Collection[str], here: Fates, at_source: Fates | None) -> bool:

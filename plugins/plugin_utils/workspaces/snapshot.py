@@ -14,9 +14,10 @@ from ...module_utils.processes import is_shell
 from ...module_utils.workspace.spec import Line, PaneSpec, SessionSpec, WindowSpec, as_data
 from .. import files
 from ..documents.fields import Fields
-from ..documents.load import from_json
+from ..documents.load import from_yaml_or_json
 
 VERSION = 1
+ARTIFACT = "nexus_snapshot"
 MAX_BYTES = 512 << 20
 _ENTRY_KEYS = ("node", "directory", "command", "timestamp", "server_id", "carried")
 _SESSION_KEYS = (*_ENTRY_KEYS, "name", "windows", "start_directory", "environment", "options", "owner")
@@ -72,9 +73,13 @@ def load(path: Path) -> Snapshot:
 
 
 def parse(content: Any, source: str) -> Snapshot:
-    """From JSON text, or from the data that it stands for."""
+    """From text or data. AWX shows all of a job's artifacts in one box, as JSON or YAML, and people paste that."""
     try:
-        data = from_json(content) if isinstance(content, str) else content
+        data = from_yaml_or_json(content.removeprefix("\ufeff")) if isinstance(content, str) else content
+        if isinstance(data, dict) and ARTIFACT in data:
+            data = data[ARTIFACT]
+        elif isinstance(data, dict) and "nexus_result" in data:
+            raise Invalid(f"these artifacts have no {ARTIFACT}. Take those of a job of `snapshot`.")
         if isinstance(data, dict) and str(data.get("version", VERSION)) not in (str(VERSION), f"{VERSION}.0"):
             raise Invalid(f"its version is {data['version']!r:.20}, and this nx reads version {VERSION}.")
         top = Fields(data, "", ("version", "timestamp", "sessions"))

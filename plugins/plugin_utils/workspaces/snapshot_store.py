@@ -89,16 +89,28 @@ def merge(earlier: Snapshot, answers: Answers, forget: Collection[str], fleet: C
 
 def to_restore(saved: Snapshot, nodes: Collection[str], names: Collection[str]) -> list[Entry]:
     """The entries that the globs choose, newest first where two have one address."""
-    history = fates.load()
-    chosen = [
+    chosen = still_wanted(_chosen(saved, nodes, names), fates.load())
+    chosen.sort(key=lambda entry: entry.timestamp, reverse=True)
+    return sorted(chosen, key=lambda entry: (entry.node, entry.name))
+
+
+def check_choice(saved: Snapshot, nodes: Collection[str], names: Collection[str]) -> None:
+    """Each glob must choose something."""
+    for word in nodes:
+        if not _chosen(saved, [word], ()):
+            raise NotFound(f"The snapshot has no session of the node '{word}'.")
+    for word in names:
+        if not _chosen(saved, nodes, [word]):
+            raise NotFound(f"The snapshot has no session '{word}'{' of those nodes' * bool(nodes)}.")
+
+
+def _chosen(saved: Snapshot, nodes: Collection[str], names: Collection[str]) -> list[Entry]:
+    return [
         entry
         for entry in saved.entries
         if (not nodes or any(_matches(entry.node, word) for word in nodes))
         and (not names or any(_matches(entry.name, word) or _matches(entry.address, word) for word in names))
     ]
-    chosen = still_wanted(chosen, history)
-    chosen.sort(key=lambda entry: entry.timestamp, reverse=True)
-    return sorted(chosen, key=lambda entry: (entry.node, entry.name))
 
 
 def still_wanted(entries: Sequence[Entry], history: Iterable[Fate]) -> list[Entry]:

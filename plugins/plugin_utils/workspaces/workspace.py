@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...module_utils import advice
 from ...module_utils.errors import Invalid
 from ...module_utils.model import Launch
 from ...module_utils.mux.registry import NexusServer
@@ -74,7 +75,7 @@ def _workspace(data: Any, source: str) -> Workspace:
     if "session_name" not in keys and keys & {"name", "project_name"} and _has_tmuxinator_windows(data):
         raise Invalid("this is a tmuxinator file. Convert it with `tmuxp import tmuxinator FILE`.")
     if {"version", "sessions"} <= keys:
-        raise Invalid("this is a snapshot. `nx restore` reads those.")
+        raise Invalid(f"this is a snapshot, which {advice.RESTORE} reads.")
     several = "sessions" in keys
     top = Fields(data, "", ("name", "nodes", "sessions", "description") if several else ("name", *_SESSION))
     given = [Fields(each, place, _SESSION) for each, place in top.items("sessions")] if several else [top]

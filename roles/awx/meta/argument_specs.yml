@@ -9,7 +9,7 @@ argument_specs:
         type: str
         required: true
       awx_credentials:
-        description: The credentials for each job, such as the machine credential.
+        description: The credentials for each job, such as the machine credential. If empty, they stay as they are.
         type: list
         elements: str
         default: []
@@ -37,6 +37,10 @@ argument_specs:
         description: The execution environment of the jobs. If empty, AWX's default.
         type: str
         default: ""
+      awx_job_slices:
+        description: The slices of each template that sweeps the whole fleet. With 0, they stay as they are.
+        type: int
+        default: 0
       awx_prefix:
         description: What each template's name starts with.
         type: str

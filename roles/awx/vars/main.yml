@@ -1,13 +1,12 @@
 ---
 # Every job template. Each survey's variables are those that its playbook accepts.
-
-awx_extra_vars:
-  nexus_in_job: true
+# `slices` marks those that sweep the whole fleet, for `awx_job_slices`.
 
 awx_templates:
   - name: list
     description: List the sessions
     playbook: playbooks/list.yml
+    slices: true
     survey:
       - &any_nodes
         variable: nexus_on
@@ -103,6 +102,13 @@ awx_templates:
         default: 200x50
         min: 0
         max: 16
+      - variable: nexus_replace
+        question_name: Replace
+        question_description: End a session of that name that has exited or was started otherwise.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
       - &mux
         variable: nexus_mux
         question_name: Multiplexer
@@ -205,6 +211,13 @@ awx_templates:
         default: 3600
         min: 1
         max: 604800
+      - variable: nexus_allow_failure
+        question_name: Allow failure
+        question_description: Succeed whatever status the command exits with.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
       - *mux
 
   - name: kill
@@ -213,7 +226,8 @@ awx_templates:
     survey:
       - *named_nodes
       - *session
-      - variable: nexus_grace
+      - &grace
+        variable: nexus_grace
         question_name: Grace
         question_description: The most seconds from SIGTERM to SIGKILL.
         type: integer
@@ -223,9 +237,64 @@ awx_templates:
         max: 86400
       - *mux
 
+  - name: restart
+    description: Run a session's command again, also if it was lost
+    playbook: playbooks/restart.yml
+    survey:
+      - *named_nodes
+      - *session
+      - variable: nexus_force
+        question_name: Force
+        question_description: Stop it first if it still runs.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
+      - *grace
+      - *mux
+
+  - name: grep
+    description: Search the output of every session
+    playbook: playbooks/grep.yml
+    slices: true
+    survey:
+      - *any_nodes
+      - variable: nexus_pattern
+        question_name: Pattern
+        question_description: A POSIX extended regular expression.
+        type: text
+        required: true
+        default: ""
+        min: 0
+        max: 1024
+      - variable: nexus_ignore_case
+        question_name: Ignore case
+        question_description: Match capitals and small letters alike.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
+
+  - name: agents
+    description: List the coding agents and their states
+    playbook: playbooks/agents.yml
+    slices: true
+    survey:
+      - *any_nodes
+      - variable: nexus_name
+        question_name: Session
+        question_description: If empty, all.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 1024
+      - *mux
+
   - name: gc
     description: Remove sessions that have exited
     playbook: playbooks/gc.yml
+    slices: true
     survey:
       - *any_nodes
       - variable: nexus_name
@@ -297,7 +366,7 @@ awx_templates:
       - *any_nodes
       - variable: nexus_snapshot
         question_name: Earlier snapshot
-        question_description: Its JSON. What a node has lost since is carried over.
+        question_description: Its artifacts. What a node has lost since is carried over.
         type: textarea
         required: false
         default: ""
@@ -319,7 +388,7 @@ awx_templates:
       - *any_nodes
       - variable: nexus_snapshot
         question_name: Snapshot
-        question_description: The artifact nexus_snapshot, as JSON. In a workflow it comes from the snapshot job.
+        question_description: The artifacts of a snapshot job, as JSON or YAML. In a workflow they come by themselves.
         type: textarea
         required: false
         default: ""
@@ -353,6 +422,7 @@ awx_templates:
   - name: bootstrap
     description: Install tmux and its configuration
     playbook: playbooks/bootstrap.yml
+    slices: true
     survey:
       - variable: nexus_on
         question_name: Nodes
@@ -366,6 +436,7 @@ awx_templates:
   - name: drift
     description: Mend tmux.conf, or as a check report its drift
     playbook: playbooks/drift.yml
+    slices: true
     diff_mode: true
     survey:
       - *any_nodes

@@ -11,7 +11,8 @@ import click
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration, parse_size
 from ansible_collections.nexus.fleet.plugins.module_utils.typed_input import MAX_TEXT_BYTES, check_sendable
-from nx.fleet import Fleet, check_pattern
+from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import check_host_pattern
+from nx.fleet import Fleet
 from nx.listing import list_sessions
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -112,7 +113,7 @@ grace = click.option(
 on = click.option(
     "--on",
     metavar="PATTERN",
-    type=check_pattern,
+    type=check_host_pattern,
     shell_complete=complete_node,
     help="The nodes: any Ansible host pattern.",
 )

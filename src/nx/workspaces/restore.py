@@ -146,8 +146,6 @@ def _caveats(entry: Entry) -> Iterator[str]:
             yield _fate(pane)
         if pane.unread:
             yield f"not run, since it could not be read exactly: {pane.unread}"
-        if pane.withheld:
-            yield f"started without {', '.join(pane.withheld)}: the snapshot holds no values"
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...jobs.record import Record
 from ...jobs.state import Pane, ServerState
-from ...model import EXITED, LOST, RUNNING, Launch, Session, timestamp, worst_exit_code
+from ...model import EXITED, LOST, RUNNING, Existing, Launch, Session, timestamp, worst_exit_code
 from ...shell import Plan
 from .panes.state import read_state
 from .server import Server
@@ -32,6 +32,18 @@ def sessions_of(mux: str, state: ServerState) -> list[Session]:
         if record.processes
     ]
     return [*sorted(sessions, key=lambda session: session.name), *history]
+
+
+def existing(mux: str, state: ServerState) -> dict[str, Existing]:
+    def of(panes: list[Pane]) -> Existing:
+        first = next((pane for pane in panes if pane.launch), panes[0])
+        session = _of_panes(mux, panes, state.home)
+        if first.dead:  # although somebody may have opened a shell beside it
+            session = replace(session, status=EXITED, exit_code=first.exit_code)
+        by_hand = _plain_start_command(first.details["start_command"]).lstrip("-")
+        return Existing(session, first.launch or Launch(by_hand, directory=session.directory or "~"), state.home)
+
+    return {name: of(panes) for name, panes in state.sessions.items()}
 
 
 def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:

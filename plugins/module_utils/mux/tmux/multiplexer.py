@@ -9,7 +9,7 @@ from ...errors import NexusError
 from ...follow.source import Look, Scrollback, Source
 from ...jobs.state import Pane, ServerState
 from ...jobs.stop import Stop
-from ...model import Capture, Created, Launch, Match, PaneView, Search, Session, Start
+from ...model import Capture, Created, Existing, Launch, Match, PaneView, Search, Session, Start
 from ...node import Node
 from ...shell import Plan, call, ignore
 from ...workspace.diff import Change
@@ -31,6 +31,9 @@ class Tmux(Multiplexer):
 
     def list_sessions(self, history: bool = False) -> Plan[list[Session]]:
         return listing.list_sessions(self._server, history)
+
+    def existing(self, node: Node) -> dict[str, Existing]:
+        return listing.existing(self.name, node.run(state.read_state(self._server, for_changes=True)))
 
     def list_siblings(self, listed: Collection[str]) -> Plan[Listings] | None:
         return None if self._server.users_own else sockets.list_others(self._server, listed)

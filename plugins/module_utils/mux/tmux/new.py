@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from ... import launcher
+from ... import advice, launcher
 from ...errors import NexusError, NoSuchDirectory
 from ...jobs.state import ServerState
 from ...jobs.stop import Stop
@@ -34,7 +34,7 @@ def create(
     for name in names:
         check_name(name)
     state = node.run(read_state(server))
-    outlived = NexusError("A job of that name has outlived its tmux server, and still runs. `kill` ends it")
+    outlived = NexusError(f"A job of that name has outlived its tmux server, and still runs: {advice.KILL} ends it")
     refused = {name: outlived for name in names if name not in state.sessions and _runs_on(state, name)}
     free = [name for name in names if name not in state.sessions and name not in refused]
     caller = launcher.read_caller(node)
@@ -120,6 +120,6 @@ def _verdict(launch: Launch, said: str) -> str:
     if re.search("^exited 12[67]$", said, re.MULTILINE):
         raise _NoProgram(f"There is no program '{launch.program}' that can be run, so nothing was started")
     if re.search("^asks $", said, re.MULTILINE):
-        return "its login waits for an answer, which `nx peek` shows"
+        return f"its login waits for an answer, which {advice.PEEK} shows"
     found = re.search("^unready (.*)$", said, re.MULTILINE)
     return not_at_prompt(found[1]) if found else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ... import launcher
+from ... import advice, launcher
 from ...errors import NexusError, NoSuchDirectory
 from ...jobs.record import Record
 from ...jobs.state import Pane, Selection, ServerState
@@ -31,7 +31,7 @@ def restart(node: Node, server: Server, names: Sequence[str], stop: Stop, check:
     results: Failures = {name: errors.get(name) for name in names}
     running = [name for name, each in found.items() if _runs(each)]
     if not stop.force:
-        results.update(dict.fromkeys(running, NexusError("It is still running. To stop it first, add --force")))
+        results.update(dict.fromkeys(running, NexusError(f"It is still running. To stop it first, {advice.FORCE}")))
 
     def ready(among: Sequence[str]) -> list[str]:
         return [name for name in among if not results[name]]

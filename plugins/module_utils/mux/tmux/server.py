@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from ... import advice
 from ...errors import NexusError, NotFound, NotInstalled
 from ...jobs.state import KnownPane, split_pane_address
 from ...node import Settings
@@ -58,7 +59,9 @@ class Server:
         said = reply.text.strip()
         if reply.status in (126, 127):
             where = f"at {self.settings.tmux}" if self.settings.tmux else "on the node's PATH"
-            raise NotInstalled(f"tmux is missing: it is not {where}. Install it with `nx nodes add`, or set nexus_tmux")
+            raise NotInstalled(
+                f"tmux is missing: it is not {where}. Install it with {advice.BOOTSTRAP}, or set nexus_tmux"
+            )
         if reply.status == _NOT_FOUND or _NO_SERVER.search(said) or _GONE.search(said):
             raise NotFound("Session not found")
         if re.search("version mismatch|server exited unexpectedly|server version is too old", said):

@@ -4,7 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-_ANSIBLES_OWN = ("exception", "failed_when_", "invocation", "warnings", "deprecations")
+from ...module_utils.errors import from_data
+
+_ANSIBLES_OWN = ("exception", "failed_when_", "invocation", "warnings", "deprecations", "skip_reason")
 
 
 def by_host(registered: Mapping[str, Any], host: str) -> dict[str, dict[str, Any]]:
@@ -15,4 +17,6 @@ def by_host(registered: Mapping[str, Any], host: str) -> dict[str, dict[str, Any
 
 def _tidy(result: Mapping[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in result.items() if not key.startswith(_ANSIBLES_OWN)}
-    return {**kept, "failed": "error" in kept and not kept.get("unreachable")}
+    if "msg" in kept:  # only a failure has one, and a failure of Ansible's own has no `error`
+        kept.setdefault("error", from_data(kept).kind)
+    return {**kept, "failed": "error" in kept}

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..module_utils.ansible_adapter import NODE_OPTIONS
-from ..module_utils.errors import Invalid
+from ...module_utils.ansible_adapter import NODE_OPTIONS
+from ...module_utils.errors import Invalid
 
 PREFIX = "nexus_"
-_COLLECTION = Path(__file__).resolve().parents[2]
+_COLLECTION = Path(__file__).resolve().parents[3]
 
 
 def refuse_misspelt(task_path: str, variables: Iterable[str]) -> None:

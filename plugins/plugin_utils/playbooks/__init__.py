@@ -1,0 +1,1 @@
+"""What only ansible-playbook and AWX need."""
