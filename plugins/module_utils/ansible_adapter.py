@@ -79,7 +79,7 @@ def report(outcome: Outcome[T], changed: bool, describe: Callable[[T], Result] =
     }
     failures = [{**vars(target), **error.as_data()} for target, error in outcome.failed.items()]
     if failures:
-        message = "; ".join(f"{each['msg']}: {each['name']}" for each in failures)
+        message = "; ".join(f"{each['name']}: {each['msg']}" for each in failures)
         result.update(failed=True, error=failures[0]["error"], msg=message, failures=failures)
     return result
 
