@@ -1,6 +1,7 @@
 """Ansible's own tools accept the collection."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -42,8 +43,18 @@ def test_galaxy_importer_accepts_it(installed, tmp_path):
     assert "ERROR" not in done.out + done.err
 
 
-@pytest.mark.parametrize(("kind", "folder"), [("module", "modules"), ("inventory", "inventory"), ("filter", "filter")])
-def test_every_plugins_documentation_renders(tmp_path, kind, folder):
+def test_antsibull_docs_accepts_it(installed, tmp_path):
+    lint = tool("antsibull-docs", tmp_path, stock_environment())
+    assert lint("lint-collection-docs", "--plugin-docs", "--skip-rstcheck", installed[1], timeout=170).out == ""
+
+
+def test_galaxy_yml_holds_no_placeholder():
+    assert re.findall(r"(?i)example\.\w+|your |todo|localhost", (ROOT / "galaxy.yml").read_text()) == []
+
+
+@pytest.mark.parametrize("kind", ["module", "inventory", "filter", "lookup"])
+def test_every_plugins_documentation_renders(tmp_path, kind):
+    folder = "modules" if kind == "module" else kind
     names = [f"nexus.fleet.{path.stem}" for path in (ROOT / "plugins" / folder).glob("*.py")]
     pages = tool("ansible-doc", tmp_path)("-t", kind, *names)
     assert (pages.out.count("EXAMPLES:"), "WARNING" in pages.err) == (len(names), False)

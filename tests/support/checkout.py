@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-# What AWX's stock image has: ansible-core 2.18, ansible-runner and awx.awx, and nothing of Nexus.
-STOCK = ["ansible>=11,<12", "ansible-runner>=2.4", "galaxy-importer"]
+# What AWX's stock image has: ansible-core 2.18, ansible-runner and awx.awx, and nothing of Nexus. And two judges.
+STOCK = ["ansible>=11,<12", "ansible-runner>=2.4", "galaxy-importer", "antsibull-docs"]
 
 
 def copy_checkout(copy: Path) -> Path:
@@ -19,10 +19,14 @@ def copy_checkout(copy: Path) -> Path:
         if os.path.lexists(ROOT / name):
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
-    for step in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
-        subprocess.run(["git", *step], cwd=copy, check=True)
+    commit(copy)
     return copy
+
+
+def commit(directory: Path) -> None:
+    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
+    for step in (["init", "-q"], ["add", "."], [*identity, "commit", "--allow-empty", "-qm", "test"]):
+        subprocess.run(["git", *step], cwd=directory, check=True)
 
 
 def stock_environment() -> Path:
@@ -30,8 +34,9 @@ def stock_environment() -> Path:
     venv, uv = Path(sys.prefix, "stock"), Path(sys.executable).with_name("uv")
     with Path(__file__).open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (venv / "complete").exists():
+        complete = venv / "complete"
+        if not (complete.exists() and complete.read_text() == str(STOCK)):
             subprocess.run([sys.executable, "-m", "venv", "--clear", "--without-pip", venv], check=True)
             subprocess.run([uv, "pip", "install", "--quiet", "--python", venv, *STOCK], check=True)
-            (venv / "complete").touch()
+            complete.write_text(str(STOCK))
     return venv / "bin"
