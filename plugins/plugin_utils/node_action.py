@@ -54,8 +54,8 @@ class NodeAction(ActionBase):
     def _serve(self, task_vars: dict[str, Any]) -> Result:
         module = importlib.import_module(f"..modules.{self._module_name}", __package__)
         operation, request = self.operation(module), self.request
+        advice.use_door(advice.NX if request else awx.door(task_vars.get))
         if not request:
-            advice.use_door(awx.door(task_vars.get))
             refuse_misspelt(self._task.get_path(), task_vars)
         arguments = {**literal_arguments(self._task), **request.arguments} if request else self._task.args
         shared = self._checked(module, arguments, task_vars)

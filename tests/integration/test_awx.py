@@ -78,7 +78,7 @@ def test_the_defaults_alone_read_or_tidy_but_never_start_type_or_kill(launch, tm
     job = launch(name, *["--check"] * (name in ("bootstrap", "drift")))
     assert job.succeeded == (name in ("list", "gc", "agents", "snapshot", "bootstrap", "drift")), job.output
     assert job.succeeded or re.search(
-        "Name the nodes|pattern|No session is named|No (workspace|snapshot) was given", job.output
+        "Name the nodes|regular expression|No session is named|No (workspace|snapshot) was given", job.output
     )
     assert (tmux.names("n1"), tmux.names("n2"), tmux.screen("n1/api").strip()) == (["api"], [], "")
 
@@ -124,9 +124,10 @@ def test_bootstrap_then_drift_is_checked_and_mended(launch, fleet, odd_node):
     assert "mouse on" in conf.read_text()
 
 
-def test_the_output_tab_shows_every_line_as_it_was_printed(launch, tmux):
+def test_the_output_tab_shows_every_line_as_it_was_printed(launch, tmux, tmp_path):
     lines = [f'{number} "é" \\ {"x" * 60}' for number in range(60)] + ["y" * 190] * 12
-    tmux.start("n1/api", "sh", "-c", 'printf "%s\\n" "$@" end; cat', "sh", *lines)
+    (tmp_path / "lines").write_text("\n".join([*lines, "end"]))
+    tmux.start("n1/api", f"cat {tmp_path}/lines -")
     tmux.await_text("n1/api", "end")
     assert "\n".join(["==> n1/api <==", *lines]) in launch("capture", name="api", lines="0").output
 
@@ -148,7 +149,7 @@ def test_with_a_node_down_a_job_is_red_only_if_it_has_failed(launch, tmux, refus
 
 
 def test_a_slice_that_lacks_the_node_is_no_error_and_what_cannot_be_sliced_is_refused(launch, tmux, fleet):
-    def colours(name, **answers):
+    def colours(name, /, **answers):
         return [job.succeeded for job in launch.sliced(name, **answers)]
 
     assert colours("apply", workspace="nodes: n2\nsession_name: w\nwindows: [{panes: [cat]}]") == [True, True]

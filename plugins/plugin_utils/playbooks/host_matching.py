@@ -25,13 +25,12 @@ class HostMatcher:
     def hosts(self, patterns: list[str], limit: str = "") -> list[str]:
         """At least one, unless this is a slice."""
         pattern = ",".join(patterns)
-        found = self._matching(pattern, limit)
         if self._is_slice:
-            return found
+            return self._matching(pattern, limit)
         for term in filter(_ONE_NAME.fullmatch, split_host_pattern(pattern)):
-            if term not in self._inventory.groups and not self._matching(term):
+            if term not in self._inventory.groups and not self._inventory.get_host(term):
                 raise Invalid(f"No node or group matches '{term}'. {advice.SEE_NODES}.")
-        if found:
+        if found := self._matching(pattern, limit):
             return found
         if limit and self._matching(pattern):
             raise Invalid(f"No node of '{patterns[0]}' lies within the limit '{limit}'.")
