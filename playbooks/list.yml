@@ -17,5 +17,5 @@
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
-        report_otherwise: No active sessions
+        report_otherwise: "{{ 'No active sessions' if nexus_status | default('any', true) == 'any' else 'No such sessions' }}"
       tags: report

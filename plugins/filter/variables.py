@@ -39,7 +39,7 @@ def variables(given: Any) -> Any:
     found = {}
     for number, line in enumerate(given.replace("\r\n", "\n").split("\n"), 1):
         name, equals, value = line.partition("=")
-        if equals:
+        if equals and name.strip().isidentifier():
             found[name.strip()] = value
         elif line.strip():
             raise AnsibleFilterError(f"Line {number} of the environment is not NAME=VALUE.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .errors import Invalid
+from .errors import Invalid, NexusError, NoSuchDirectory
 from .model import Launch
 from .node import Node
 from .shell import Plan, Reply, ShellWord, call, quote, quote_path
@@ -17,6 +17,7 @@ CALLER_CARRIER = "NX_LAUNCH_CALLER"
 ADOPT_CALLER = "nx_adopt_caller"
 LOGIN_SECONDS = 12  # for one with no terminal, which the node gives 10
 MAX_BYTES = 120_000  # Linux holds 128 KiB in one argument or variable
+_NO_DIRECTORY, _NO_LOG, _NO_ENTRY = 4, 6, 7
 
 
 def script(launch: Launch, first: Sequence[str] = (), typist: str = "", tells: bool = False) -> str:
@@ -50,6 +51,16 @@ def read_caller(node: Node) -> str:
         return _within_limit(escaped.decode(), "environment of your shell")
 
     return "" if node.settings.remote else node.run(Plan("nx_print_caller", as_printf_format))
+
+
+def check_places(reply: Reply, launch: Launch) -> None:
+    """After `nx_check_launch`."""
+    if reply.status == _NO_DIRECTORY:
+        raise NoSuchDirectory(f"The directory {launch.directory} does not exist")
+    if reply.status == _NO_ENTRY:
+        raise NexusError(f"{launch.directory} is not a directory that can be entered")
+    if reply.status == _NO_LOG:
+        raise NexusError(f"The log {launch.log} cannot be written: {reply.text.strip().rpartition(': ')[2]}")
 
 
 def _within_limit(text: str, what: str) -> str:

@@ -29,8 +29,8 @@ options:
     default: present
   if_different:
     description:
-      - What to do if the session exists, but has ended, or has another command, O(directory) or O(environment).
-      - V(warn) and V(fail) leave it as it is. V(replace) kills it and starts the new one.
+      - What to do if the session exists, but has ended, or has another command, O(directory), O(log) or O(environment).
+      - V(warn) and V(fail) leave it as it is. V(replace) kills it and starts the new one, if its program is there.
       - Only tmux tells how a session was started.
     type: str
     choices: [warn, fail, replace]
@@ -190,8 +190,7 @@ def _kill(node: Node, options: Options, check: bool) -> Result:
 
 
 def _create(node: Node, options: Options, check: bool) -> Result:
-    own = options["node_environment"].get(node.name, {})
-    environment = {**options["environment"], **own}
+    environment = {**options["environment"], **options["node_environment"].get(node.name, {})}
     directory = node.path(options["directory"])
     launch = Launch(
         command=options["command"],
@@ -205,8 +204,9 @@ def _create(node: Node, options: Options, check: bool) -> Result:
     start = Start(parse_size(options["size"]), options["stdin"], options["spool"], options["verify"])
     outcome = lifecycle.create(node, targets(options), launch, start, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)
-    given = {name: value for name, value in launch.environment.items() if name not in own}
-    wanted = existing.Wanted(launch.command_line, options["directory"] and directory, given)
+    if check and made.done:
+        existing.check_start(node, launch, start, check)
+    wanted = existing.Wanted(launch, any_directory=not (options["directory"] or node.settings.remote))
     kept = existing.compare(node, [target for target in outcome.done if target not in made.done], wanted).done
     different = {target: each for target, each in kept.items() if each.differences}
     if different and options["if_different"] == "replace":

@@ -29,7 +29,7 @@ options:
     type: float
     default: 0
   require_success:
-    description: Fail if the command has exited with a status other than 0. RV(sessions[].exit_code) has it either way.
+    description: Fail if the command has exited with a status other than 0, whatever was waited for.
     type: bool
     default: false
     version_added: 0.2.0
@@ -76,10 +76,10 @@ from ..module_utils.ansible_adapter import (
     run_module,
     targets,
 )
-from ..module_utils.errors import Invalid, NexusError
-from ..module_utils.model import EXITED, Condition
+from ..module_utils.errors import Invalid
+from ..module_utils.model import Condition
 from ..module_utils.node import Node
-from ..module_utils.operations.wait import wait
+from ..module_utils.operations.wait import failed_commands, wait
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
@@ -96,10 +96,8 @@ def run(node: Node, options: Options, check: bool) -> Result:
     if not condition.timeout:
         raise Invalid("A task's wait needs a timeout above 0.")
     outcome = wait(node, targets(options), condition, check)
-    for target, waited in outcome.done.items() if options["require_success"] else ():
-        if waited and waited.event == EXITED and waited.exit_code != 0:
-            status = "an unknown status" if waited.exit_code is None else f"status {waited.exit_code}"
-            outcome.failed[target] = NexusError(f"The command has exited with {status}")
+    if options["require_success"] and not check:
+        outcome.failed.update(failed_commands(node, outcome))
     return report(outcome, False, lambda waited: vars(waited) if waited else {})
 
 

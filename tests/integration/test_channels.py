@@ -244,7 +244,7 @@ def test_an_edit_that_is_undone_at_once_leaves_no_way_to_another_machine(warm, t
         tmp_path / "ssh",
         f"""case "$*" in {moment}) mkdir {tmp_path}/once 2>/dev/null ;; *) false ;; esac || exec ssh "$@"
         cp {wrong} {config}
-        case "$*" in *-G*) ssh "$@" ;; *) ssh -N -f "$@" </dev/null ;; esac
+        case "$*" in *-G*) ssh "$@" ;; *) ssh "$@" </dev/null >/dev/null ;; esac
         cp {right} {config}
         case "$*" in *-G*) ;; *) exec ssh "$@" ;; esac""",
     )

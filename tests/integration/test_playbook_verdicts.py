@@ -27,6 +27,7 @@ def published(result, name):
     [
         ("new", "", {"on": "n9"}, "No node or group matches 'n9'"),
         ("kill", "", {"on": "n1,n9"}, "No node or group matches 'n9'"),
+        ("kill", "", {"on": "remote:!n11"}, "No node or group matches 'n11'"),
         ("gc", "", {"on": "gpu*"}, "No node matches 'gpu*'"),
         ("wait", "n2", {"on": "n1"}, "No node of 'n1' lies within the limit 'n2'"),
         ("kill", ",", {}, "is not a host pattern"),
@@ -57,37 +58,44 @@ def test_wait_fails_with_the_command_unless_that_is_allowed(playbook, tmux):
     tmux.exited("n2/job", 0)
     result = playbook("wait", nexus_on="n1,n2", nexus_name="job", code=2)
     assert [(each["failed"], each["sessions"][0]["exit_code"]) for each in result.values()] == [(True, 3), (False, 0)]
+    assert playbook("wait", nexus_on="n1", nexus_name="job", nexus_quiet=0.1, code=2)["n1"]["failed"]
     playbook("wait", nexus_on="n1,n2", nexus_name="job", nexus_allow_failure=True)
 
 
 def test_a_session_that_differs_is_told_of_and_replaced_only_on_request(playbook, nx, tmux):
-    def session(name, check=False, **options):
-        return {"nexus.fleet.session": {"name": name, "command": "cat", **options}, "check_mode": check}
+    def session(name, command="cat", check=False, fails=False, **options):
+        options = {"name": name, "command": command, "environment": {"A": "secret"}, **options}
+        return {"nexus.fleet.session": options, "check_mode": check, "ignore_errors": fails}
 
+    refused = {"if_different": "replace", "fails": True}
     nx("new", "--env", "A=secret", "n1/api", "cat")
     nx("new", "n1/crashed", "exit 3")
     tmux.await_exit("n1/crashed")
     job = nx.sessions()["n1/api"]["job"]
     left = playbook.tasks(
         "n1",
-        session("api", directory="~", environment={"A": "secret"}, if_different="replace"),
-        session("api", command="sleep 600"),
-        session("api", directory="/", environment={"A": "2"}),
-        session("crashed", command="exit 3"),
-        session("api", command="sleep 600", directory="/no/such", if_different="replace") | {"ignore_errors": True},
-        session("api", check=True, command="sleep 600", if_different="replace"),
+        session("api", "cat ", directory="~", if_different="replace"),
+        session("api", "sleep 600"),
+        session("api", directory="/", environment={}, log="/dev/null"),
+        session("crashed", "exit 3", environment={}),
+        session("api", "sleep 600", directory="/no/such", **refused),
+        session("api", "sleep 600", log="/no/such", **refused),
+        session("api", "slep 600", **refused),
+        session("other", "slep 600", check=True, **refused),
+        session("api", "module load gcc && cat", check=True, if_different="replace"),
     )
     assert [each["kept"][0]["differences"] for each in left[:4]] == [
         [],
         ["its command is `cat`"],
-        ["it was started in ~", "it has another A"],
+        ["it was started in ~", "it has no log", "it has another A"],
         ["it has ended as [EXITED 3]"],
     ]
+    assert [each["failed"] for each in left] == [False] * 4 + [True] * 4 + [False]
     assert ("its command is `cat`" in str(left[1]["warnings"]), left[1]["diff"]["after"]) == (
         True,
         "session api: sleep 600\n",
     )
-    assert [each["changed"] for each in left] == [False] * 5 + [True]
+    assert [each["changed"] for each in left] == [False] * 8 + [True]
     assert ("secret" in json.dumps(left), nx.sessions()["n1/api"]["job"]) == (False, job)
     aim = {"nexus_on": "n1", "nexus_name": "api", "nexus_command": "sleep 600"}
     assert "set nexus_replace=true" in playbook.run("new", code=2, **aim).out
@@ -135,3 +143,11 @@ def test_the_collection_names_nx_commands_and_options_only_as_advice_for_that_do
         if path.name not in only_for_nx:
             found += [text for text in messages if re.search(r"`nx | --(force|prune|to|on)\b", text)]
     assert found == []
+
+
+def test_new_tells_of_another_rank_and_never_repeats_a_stray_line_of_the_environment(playbook):
+    aim = {"nexus_on": "n1,n2", "nexus_name": "job", "nexus_command": "cat"}
+    playbook("new", "--limit", "n2", **aim)
+    assert "it has another NX_RANK, NX_COUNT" in playbook("new", code=2, **aim)["n2"]["msg"]
+    refusal = said(playbook.run("new", code=2, nexus_environment="KEY=-----BEGIN\nc2Vr+cmV0==", **aim))
+    assert ("Line 2 of the environment" in refusal, "c2Vr" in refusal) == (True, False)

@@ -8,7 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import NexusError, NoSuchDirectory
+from .. import launcher
+from ..errors import NexusError
 from ..jobs.stop import Stop
 from ..model import RUNNING, Created, Existing, Launch, Start, Target, status_label
 from ..mux.base import Multiplexer
@@ -17,14 +18,13 @@ from ..shell import Plan, Reply, call, quote_path
 from . import lifecycle
 from .outcome import Outcome, for_each_multiplexer
 
+_RANKS = ("NX_NODE", "NX_RANK", "NX_COUNT")  # only a broadcast gives them
+
 
 @dataclass(frozen=True)
 class Wanted:
-    """What is not given is not compared."""
-
-    command_line: str
-    directory: str
-    environment: dict[str, str]
+    launch: Launch
+    any_directory: bool  # the default on this machine is wherever the caller stands
 
 
 @dataclass(frozen=True)
@@ -43,20 +43,31 @@ def compare(node: Node, targets: Sequence[Target], wanted: Wanted) -> Outcome[Co
 def replace(
     node: Node, targets: Sequence[Target], launch: Launch, start: Start, stop: Stop, check: bool
 ) -> list[tuple[Target, Created | NexusError]]:
-    """Nothing is ended for a session whose directory is missing."""
-
-    def parse(reply: Reply) -> None:
-        if reply.status:
-            raise NoSuchDirectory(f"The directory {launch.directory} does not exist, so nothing was replaced")
-
-    node.run(Plan(call("nx_check_directories", quote_path(launch.directory)), parse))
+    """Nothing is ended for a session that could not start."""
+    check_start(node, launch, start, check)
     if check:
         return [(target, Created(replaced=True)) for target in targets]
     survivors = lifecycle.kill(node, targets, stop, check).ignoring_missing().failed
     made = lifecycle.create(node, [target for target in targets if target not in survivors], launch, start, check)
     outrun = NexusError("Somebody else has just started a session of that name")
     results = {target: dataclasses.replace(new, replaced=True) if new else outrun for target, new in made.done.items()}
-    return [*survivors.items(), *made.failed.items(), *results.items()]
+    lost = {target: error.about("The old one was ended, but") for target, error in made.failed.items()}
+    return [*survivors.items(), *lost.items(), *results.items()]
+
+
+def check_start(node: Node, launch: Launch, start: Start, check: bool) -> None:
+    """As far as can be told without starting it."""
+    directory, log = quote_path(launch.directory), quote_path(launch.log) if launch.log and not check else ""
+    lines = [f"{call('nx_check_launch', directory, log)} || return"]
+    if launch.program and start.verify and "PATH" not in launch.environment:
+        lines.append(f"{call('nx_would_find', node.settings.remote, directory, launch.program)} || return 127")
+
+    def parse(reply: Reply) -> None:
+        if reply.status == 127:
+            raise NexusError(f"There is no program '{launch.program}' that can be run, so nothing was changed")
+        launcher.check_places(reply, launch)
+
+    node.run(Plan("\n".join(lines), parse, seconds=launcher.LOGIN_SECONDS))
 
 
 def _compare(found: Existing, wanted: Wanted) -> Compared:
@@ -67,12 +78,17 @@ def _compare(found: Existing, wanted: Wanted) -> Compared:
     runs = launch.command_line or "a shell" if launch else session.command_line or session.command or "a program"
     if session.status != RUNNING:
         differences.append(f"it has ended as {status_label(session.status, session.exit_code)}")
-    if launch and launch.command_line != wanted.command_line:
+    if launch is None:
+        return Compared(runs, differences)
+    new = wanted.launch
+    if launch.command_line.strip() != new.command_line.strip():
         differences.append(f"its command is {f'`{runs}`' if launch.command_line else runs}")
-    if launch and wanted.directory and absolute(launch.directory) != absolute(wanted.directory):
+    if not wanted.any_directory and absolute(launch.directory) != absolute(new.directory):
         differences.append(f"it was started in {launch.directory}")
-    if launch and (
-        other := [name for name, value in wanted.environment.items() if launch.environment.get(name) != value]
-    ):
+    if absolute(launch.log) != absolute(new.log):
+        differences.append(f"its log is {launch.log}" if launch.log else "it has no log")
+    old, now = launch.environment, new.environment
+    names = [name for name in {**old, **now} if name not in _RANKS or (name in old and name in now)]
+    if other := [name for name in names if old.get(name) != now.get(name)]:
         differences.append(f"it has another {', '.join(other)}")
     return Compared(runs, differences)

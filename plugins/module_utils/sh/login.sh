@@ -106,3 +106,18 @@ nx_run_in() (
   shift 2
   exec "$@"
 )
+
+# LOGIN DIRECTORY PROGRAM: returns whether a job there would find that program.
+# shellcheck disable=SC2034
+nx_would_find() (
+  nx_is_at_hand "$2" "$3" && exit
+  nx_login='' nx_shell=${SHELL:-/bin/sh}
+  if [ -n "$1" ] && nx_prepare_login; then
+    nx_within 10 nx_try_logins "$2" </dev/null >/dev/null
+    nx_adopt_login
+  fi
+  cd "$2" && nx_can_run "$3"
+  set -- $?
+  [ -z "$nx_login" ] || rm -rf "$nx_login"
+  exit "$1"
+)

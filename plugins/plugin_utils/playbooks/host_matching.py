@@ -8,8 +8,9 @@ from ansible.inventory.manager import InventoryManager, split_host_pattern
 
 from ...module_utils import advice
 from ...module_utils.errors import Invalid
+from ..host_patterns import IMPLICIT_GROUP
 
-_ONE_NAME = re.compile(r"[^!&~*?\[]+")
+_ONE_NAME = re.compile(r"(?!@)[^!&~*?\[]+")
 
 
 class HostMatcher:
@@ -27,8 +28,9 @@ class HostMatcher:
         pattern = ",".join(patterns)
         if self._is_slice:
             return self._matching(pattern, limit)
-        for term in filter(_ONE_NAME.fullmatch, split_host_pattern(pattern)):
-            if term not in self._inventory.groups and not self._inventory.get_host(term):
+        terms = [term.lstrip("!&") for each in (pattern, limit) for term in split_host_pattern(each)]
+        for term in filter(_ONE_NAME.fullmatch, terms):
+            if term not in (IMPLICIT_GROUP, *self._inventory.groups) and not self._inventory.get_host(term):
                 raise Invalid(f"No node or group matches '{term}'. {advice.SEE_NODES}.")
         if found := self._matching(pattern, limit):
             return found

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from ... import advice, launcher
-from ...errors import NexusError, NoSuchDirectory
+from ...errors import NexusError
 from ...jobs.state import ServerState
 from ...jobs.stop import Stop
 from ...model import Created, Launch, Start
@@ -19,7 +19,7 @@ from .quoting import check_name, word
 from .server import Server
 from .workspace.typing import PATIENCE_SECONDS, not_at_prompt
 
-_NO_DIRECTORY, _NO_RECORD, _NO_LOG, _NO_ENTRY = 4, 5, 6, 7
+_NO_RECORD = 5
 _LEAVING = "/nx-exit-unattached"  # a missing file: every version names it in its complaint, even with no session
 PROGRAM_SECONDS = 10
 
@@ -86,12 +86,7 @@ def _create(
             return None
         if reply.status and _LEAVING in reply.text:
             raise NexusError("That server has exit-unattached on, and would end the session at once. Turn that off")
-        if reply.status == _NO_DIRECTORY:
-            raise NoSuchDirectory(f"The directory {launch.directory} does not exist")
-        if reply.status == _NO_ENTRY:
-            raise NexusError(f"{launch.directory} is not a directory that can be entered")
-        if reply.status == _NO_LOG:
-            raise NexusError(f"The log {launch.log} cannot be written: {reply.text.strip().rpartition(': ')[2]}")
+        launcher.check_places(reply, launch)
         if reply.status == _NO_RECORD:
             raise NexusError(f"Its stdin cannot be passed on, since nx {complaint}. Add -n, or set records_dir")
         server.checked(reply)
