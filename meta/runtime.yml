@@ -2,8 +2,11 @@
 requires_ansible: ">=2.18.0"
 action_groups:
   sessions:
+    - agent_answer
     - agent_info
     - agent_prompt
+    - agent_transcript
+    - agent_wait
     - node_info
     - node_tmux
     - session
@@ -19,10 +22,16 @@ action_groups:
     - workspace_info
 plugin_routing:
   modules:
+    agent_answer:
+      action_plugin: nexus.fleet.agent_answer
     agent_info:
       action_plugin: nexus.fleet.agent_info
     agent_prompt:
       action_plugin: nexus.fleet.agent_prompt
+    agent_transcript:
+      action_plugin: nexus.fleet.agent_transcript
+    agent_wait:
+      action_plugin: nexus.fleet.agent_wait
     node_info:
       action_plugin: nexus.fleet.node_info
     node_tmux:
@@ -32,7 +41,7 @@ plugin_routing:
     session_capture:
       action_plugin: nexus.fleet.session_info
     session_grep:
-      action_plugin: nexus.fleet.session_info
+      action_plugin: nexus.fleet.session_grep
     session_info:
       action_plugin: nexus.fleet.session_info
     session_reap:

@@ -8,7 +8,7 @@
         name: "{{ nexus_name | default('') | string }}"
         mux: "{{ nexus_mux | default('') | string }}"
         targets: "{{ nexus_targets | default([]) }}"
-        command: "{{ nexus_command | default('' if nexus_argv | default([]) else nexus_default_command | default(''), true) | string }}"
+        command: "{{ nexus_command | default('' if nexus_argv | default([]) or nexus_agent | default('') else nexus_default_command | default(''), true) | string }}"
         argv: "{{ nexus_argv | default([]) }}"
         directory: "{{ nexus_directory | default('') | string }}"
         environment: "{{ nexus_environment | default({}) | nexus.fleet.variables }}"
@@ -19,6 +19,9 @@
         stdin: "{{ nexus_stdin | default('terminal') }}"
         spool: "{{ nexus_spool | default('none') }}"
         if_different: "{{ 'replace' if nexus_replace | default(false) | bool else 'fail' }}"
+        agent: "{{ nexus_agent | default('') | string }}"
+        prompt: "{{ nexus_prompt | default('') | string }}"
+        worktree: "{{ nexus_worktree | default('') | string }}"
         resume: "{{ nexus_resume | default([]) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false

@@ -82,3 +82,12 @@ notes:
   - The result's C(failures) lists the sessions that could not be served, each with its
     C(name), C(mux), C(error) and C(msg).
 """
+
+    AGENT = r"""
+options: {}
+attributes:
+  async:
+    description: Can run under the C(async) keyword.
+    support: none
+    details: The rules for agents are the controller's.
+"""

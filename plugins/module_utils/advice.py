@@ -27,6 +27,7 @@ def _job(command: str, playbook: str) -> Advice:
 
 
 KILL = _job("kill", "kill")
+SEND = _job("nx send", "send")
 PEEK = _job("nx peek", "capture")
 RESTORE = _job("nx restore", "restore")
 BOOTSTRAP = _job("nx nodes add", "bootstrap")
@@ -38,6 +39,7 @@ FORCED_RESTART = Advice(
 PRUNE = Advice("--prune", "nexus_prune=true", "Prune")
 REPLACE = Advice("add --replace", "set nexus_replace=true", "answer Replace with true")
 ONTO_ANOTHER_NODE = Advice("--to", "nexus_to", "Onto this node")
+NAME_AGENT = Advice("add --agent", "name one", "name one in Agent")
 NAME_NODES = Advice("--on", "nexus_on", "Nodes")
 SEE_NODES = Advice("See `nx nodes ls`", "See `ansible-inventory --graph`", "See the inventory's hosts and groups")
 BECOME_PASSWORD = Advice(

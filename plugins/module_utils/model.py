@@ -16,6 +16,7 @@ RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scr
 HISTORY_LINES = 100_000
 LONGEST_WAIT = 365 * 86400
 DEFAULT_SIZE = (200, 50)
+NEW_CONVERSATION = "{new conversation}"  # in an agent's argv: an id that is made for each fresh start
 PATIENCE_SECONDS = 60  # for a node to come back, while something waits for it
 
 
@@ -60,6 +61,9 @@ class Launch:
     auto_reap: bool = False
     no_record: bool = False  # keep its output off the disk
     resume: tuple[str, ...] = ()  # for a coding agent: the argv that reopens the conversation `{id}`
+    agent: str = ""  # its name
+    has_first_prompt: bool = False
+    branch: str = ""  # of its worktree
 
     def __post_init__(self) -> None:
         if self.command and self.argv:
@@ -84,10 +88,11 @@ class Launch:
         return simple[1] if simple else "".join(self.argv[:1])
 
     def resumed(self, conversation: str) -> Launch:
-        """What to run in place of this after a reboot. An agent that never began a conversation starts anew."""
+        """What to run in place of this again. An agent that never began a conversation starts anew."""
         if not self.resume or ("{id}" in self.resume and not conversation):
             return self
-        return replace(self, command="", argv=tuple(conversation if word == "{id}" else word for word in self.resume))
+        argv = tuple(conversation if word == "{id}" else word for word in self.resume)
+        return replace(self, command="", argv=argv, has_first_prompt=False)
 
 
 @dataclass(frozen=True)
@@ -146,6 +151,15 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class OwnStatus:
+    """As a coding agent states it."""
+
+    word: str  # idle, busy or waiting
+    since: float
+    detail: str = ""
+
+
+@dataclass(frozen=True)
 class PaneView:
     session: str
     mux: str
@@ -164,6 +178,16 @@ class PaneView:
     mark_age: int
     job: str = ""
     stopping: bool = False  # `kill` or `restart` has signalled it
+    pids: tuple[int, ...] = ()  # of the commands
+    title: str = ""
+    width: int = 0
+    age: int = 0  # of its run if nx started an agent in it, and otherwise of its session
+    utc_offset: int = 0  # the node's, in seconds
+    agent: str = ""  # this and the next two are as in its launch
+    has_first_prompt: bool = False
+    branch: str = ""
+    conversation: str = ""  # if this run has noted one
+    status: OwnStatus | None = None
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,13 @@ short_description: Give a coding agent a prompt
 version_added: 0.1.0
 author: The Nexus maintainers (!UNKNOWN)
 extends_documentation_fragment:
+  - nexus.fleet.node.agent
   - nexus.fleet.node
   - nexus.fleet.node.targets
 description:
-  - Pastes the prompt, presses Enter apart from it, and checks that the agent took it. A busy agent queues it.
+  - Pastes the prompt, submits it, and checks that the agent took it. A busy agent queues it, except opencode.
+  - It waits for an agent that is starting, and refuses text that the agent would alter or take for a command.
   - It sends nothing to an agent that is blocked, over its limit, being typed to, absent or in an unknown state.
-attributes:
-  async:
-    description: Can run under the C(async) keyword.
-    support: none
-    details: The states are read on the controller.
 options:
   text:
     description: The prompt.

@@ -92,8 +92,28 @@ options:
       - That may wait for the node's login, for up to 15 seconds.
     type: bool
     default: true
+  agent:
+    description:
+      - Start this coding agent, such as V(claude), V(codex), V(gemini) or V(opencode), in a conversation of its own.
+      - O(command) or O(argv) stands in for its plain command.
+    type: str
+    default: ''
+    version_added: 0.2.0
+  prompt:
+    description: The agent's first prompt.
+    type: str
+    default: ''
+    version_added: 0.2.0
+  worktree:
+    description:
+      - A branch, which is made if need be. The agent works in a git worktree of O(directory) that has it checked out.
+      - Nothing removes that worktree.
+    type: str
+    default: ''
+    version_added: 0.2.0
   resume:
-    description: For a coding agent, the argv that a restore runs instead. The word V({id}) is the conversation's id.
+    description:
+      - The argv that a restart or a restore runs instead. The word V({id}) is the conversation's id. O(agent) sets it.
     type: list
     elements: str
     default: []
@@ -121,8 +141,8 @@ RETURN = r"""
 sessions:
   description:
     - The sessions that were started or killed, each with its C(name) and C(mux).
-    - One that was started has its C(record), a directory, and a C(warning) if that could not be made or
-      its start-up waits for somebody. It has C(replaced) if it took another's place.
+    - One that was started has its C(directory), the directory of its C(record), and a C(warning) if that
+      could not be made or its start-up waits for somebody. It has C(replaced) if it took another's place.
   returned: always
   type: list
   elements: dict
@@ -172,6 +192,9 @@ ARGUMENT_SPEC = {
     "stdin": {"type": "str", "choices": ["terminal", "null", "client"], "default": "terminal"},
     "spool": {"type": "str", "choices": ["none", "apart", "merged"], "default": "none"},
     "verify": {"type": "bool", "default": True},
+    "agent": {"type": "str", "default": ""},
+    "prompt": {"type": "str", "default": ""},
+    "worktree": {"type": "str", "default": ""},
     "resume": {"type": "list", "elements": "str", "default": []},
     "grace": {"type": "float"},
 }
@@ -200,7 +223,12 @@ def _create(node: Node, options: Options, check: bool) -> Result:
         log=options["log"] and node.path(options["log"], directory),
         auto_reap=options["auto_reap"],
         resume=tuple(options["resume"]),
+        agent=options["agent"],
+        has_first_prompt=bool(options["prompt"]),
+        branch=options["worktree"],
     )
+    if launch.branch:
+        launch = lifecycle.in_worktree(node, targets(options), launch, options["if_different"] == "replace", check)
     start = Start(parse_size(options["size"]), options["stdin"], options["spool"], options["verify"])
     outcome = lifecycle.create(node, targets(options), launch, start, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)
@@ -216,14 +244,14 @@ def _create(node: Node, options: Options, check: bool) -> Result:
     elif options["if_different"] == "fail":
         for target in different:
             made.add(target, NexusError(f"{_exists(kept.pop(target))}. To end it and start this one, {advice.REPLACE}"))
-    result = report(made, bool(made.done), vars)
+    result = report(made, bool(made.done), lambda new: {**vars(new), "directory": launch.directory})
     result["kept"] = [{**vars(target), "differences": each.differences} for target, each in kept.items()]
     if warnings := [f"{node.name}/{target.name}: {_exists(each)}" for target, each in kept.items() if each.differences]:
         result["warnings"] = warnings
     diff = difference(added=[target for target in made.done if target not in different])
     for target, each in different.items():
         diff["before"] += f"session {target.name}: {each.runs} ({'; '.join(each.differences)})\n"
-        diff["after"] += f"session {target.name}: {launch.command_line or 'a shell'}\n"
+        diff["after"] += f"session {target.name}: {launch.agent or launch.command_line or 'a shell'}\n"
     return {**result, "diff": diff}
 
 

@@ -13,6 +13,7 @@ extends_documentation_fragment:
   - nexus.fleet.node
 description:
   - Searches every pane's scrollback on the node, with wrapped lines joined. Only the matches travel.
+  - Except under C(async), it also searches the conversations of coding agents.
 options:
   pattern:
     description: A POSIX extended regular expression for one line.

@@ -50,7 +50,7 @@ def test_only_its_own_folder_knows_tmux():
 
 
 def test_the_commands_and_mcp_act_on_sessions_only_through_the_shared_api():
-    doors = [path for path in PYTHON if path.parent.name in ("commands", "dash") or path.name == "mcp_server.py"]
+    doors = [path for path in PYTHON if path.parent.name in ("commands", "dash", "mcp")]
     assert [path.name for path in doors if re.search(r"play_on|ask_named|resolve_to_change", PYTHON[path])] == []
 
 

@@ -40,11 +40,15 @@ def first_matches(pattern: str, groups: Mapping[K, Sequence[str]]) -> dict[K, st
     return found
 
 
-def _matching(pattern: str, lines: Sequence[str]) -> list[int]:
+def matching_lines(pattern: str, lines: Sequence[str], ignore_case: bool) -> list[str]:
+    return [lines[number] for number in _matching(pattern, lines, ignore_case) if lines[number]] if lines else []
+
+
+def _matching(pattern: str, lines: Sequence[str], ignore_case: bool = False) -> list[int]:
     try:
         done = subprocess.run(
-            ["grep", "-a", "-n", "-E", "-e", pattern],
-            input="\n".join([*lines, ""]).encode(),
+            ["grep", "-a", "-n", "-E", *["-i"] * ignore_case, "-e", pattern],
+            input="\n".join([*lines, ""]).encode(errors="replace"),
             env={**os.environ, "LC_ALL": "C.UTF-8"},
             capture_output=True,
             timeout=SECONDS,

@@ -36,6 +36,7 @@ class JobFate:
     exit_code: int | None = None
     removed: str = ""
     runs_on: bool = False  # its command has outlived its pane
+    conversation: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Fates:
 def read(node: str, settings: Settings) -> Plan[Fates]:
     def parse(reply: Reply) -> Fates:
         jobs = {
-            job: JobFate(each.status, each.exit_code, each.removed, "command" in each.alive)
+            job: JobFate(each.status, each.exit_code, each.removed, "command" in each.alive, each.conversation)
             for job, each in parse_records(reply.text).items()
             if each.processes
         }

@@ -34,6 +34,7 @@ class Record:
     removed: str = ""  # reaped, killed, replaced, or closed through tmux itself
     ended: int = 0
     changed: int = 0  # the time of its last event
+    conversation: str = ""  # a coding agent's
 
     @property
     def status(self) -> str:
@@ -100,6 +101,7 @@ def parse_records(printed: str) -> dict[str, Record]:
 def _record(job: str, files: dict[str, list[str]]) -> Record:
     """A line that a full disk or a crash has cut short is passed over."""
     record = Record(job, files.get("name", [""])[-1], alive=set(files.get("alive", ())))
+    record.conversation = files.get("conversation", [""])[-1].partition(" ")[0]
     for line in files.get("status", ()):
         try:
             record.note(*line.split())

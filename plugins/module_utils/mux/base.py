@@ -93,9 +93,9 @@ class Multiplexer(ABC):
         """Every pane, or at least those of that name."""
         raise self.cannot("show what its panes run")
 
-    def paste(self, name: str, text: str) -> Plan[None]:
-        """As one paste, whatever the text is, and with no Enter."""
-        raise self.cannot("paste")
+    def type_if_shown(self, name: str, shown: Sequence[str], text: str, keys: Sequence[str]) -> Plan[bool]:
+        """The text as one paste, and then the keys. The node first sees that the pane still has those rows."""
+        raise self.cannot("type to a coding agent")
 
     def cannot(self, what: str) -> Unsupported:
         return Unsupported(f"{self.name} cannot {what}.")

@@ -70,20 +70,27 @@ def check_start(node: Node, launch: Launch, start: Start, check: bool) -> None:
     node.run(Plan("\n".join(lines), parse, seconds=launcher.LOGIN_SECONDS))
 
 
+def _runs(launch: Launch) -> str:
+    """The rest of an agent's command is its hooks and its first prompt."""
+    return launch.resume[0] if launch.resume else launch.command_line.strip() or "a shell"
+
+
 def _compare(found: Existing, wanted: Wanted) -> Compared:
     def absolute(directory: str) -> str:
         return posixpath.normpath(re.sub("^~(?=/|$)", lambda _: found.home, directory))
 
     session, launch, differences = found.session, found.launch, []
-    runs = launch.command_line or "a shell" if launch else session.command_line or session.command or "a program"
+    runs = _runs(launch) if launch else session.command_line or session.command or "a program"
     if session.status != RUNNING:
         differences.append(f"it has ended as {status_label(session.status, session.exit_code)}")
     if launch is None:
         return Compared(runs, differences)
     new = wanted.launch
-    if launch.command_line.strip() != new.command_line.strip():
+    if runs != _runs(new):
         differences.append(f"its command is {f'`{runs}`' if launch.command_line else runs}")
-    if not wanted.any_directory and absolute(launch.directory) != absolute(new.directory):
+    if launch.branch != new.branch:
+        differences.append(f"it works on {launch.branch}" if launch.branch else "it has no worktree")
+    elif not (wanted.any_directory or new.branch) and absolute(launch.directory) != absolute(new.directory):
         differences.append(f"it was started in {launch.directory}")
     if absolute(launch.log) != absolute(new.log):
         differences.append(f"its log is {launch.log}" if launch.log else "it has no log")

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..agents.worktree import worktree_for
+from ..errors import Invalid
 from ..jobs import fates
 from ..jobs.stop import Stop
 from ..model import RUNNING, Created, Launch, Session, Start, Target, parse_duration, timestamp
-from ..mux.registry import DEFAULT
+from ..mux.registry import DEFAULT, multiplexer
 from ..node import Node
 from ..shell import Plan
 from .listing import list_all
@@ -37,6 +39,18 @@ class ReapFilter:
 def create(node: Node, targets: Sequence[Target], launch: Launch, start: Start, check: bool) -> Outcome[Created | None]:
     """None where the name was taken."""
     return for_each_multiplexer(node, targets, lambda mux, names: mux.create(node, names, launch, start, check))
+
+
+def in_worktree(node: Node, targets: Sequence[Target], launch: Launch, replacing: bool, check: bool) -> Launch:
+    """None is made for a name that is taken."""
+    if len(targets) > 1:
+        raise Invalid("A worktree is for one session.")
+    others = multiplexer(node.settings, targets[0].mux).existing(node)
+    own = others.pop(targets[0].name, None)
+    if own and own.session.windows and not replacing:
+        return launch
+    in_use = {name: each.launch.directory for name, each in others.items() if each.launch and each.launch.agent}
+    return replace(launch, directory=worktree_for(node, launch.directory, launch.branch, in_use, check))
 
 
 def kill(node: Node, targets: Sequence[Target], stop: Stop, check: bool) -> Outcome[None]:

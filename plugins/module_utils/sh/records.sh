@@ -168,7 +168,7 @@ nx_print_fates() (
   nx_find_orphans . ''
   # shellcheck disable=SC2086
   nx_print_alive $nx_orphans
-  nx_print_files status [0-9a-f]*[0-9a-f]
+  nx_print_files 'status conversation' [0-9a-f]*[0-9a-f]
   cat tombstones 2>/dev/null
   LC_ALL=C grep -as '' /dev/null fates
   exit 0

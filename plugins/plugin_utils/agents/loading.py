@@ -110,22 +110,32 @@ _RULE = _record(
     within=lambda given, key: given.whole(key, 1, 999),
     unless=_pattern,
     unless_followed_by=_pattern,
-    ends_turn=Fields.flag,
+    **dict.fromkeys(("ends_turn", "grey", "has_menu", "no_prompt"), Fields.flag),
 )
 _LAUNCH = _record(
     LaunchRules,
     command=_arguments(""),
+    always=_arguments(""),
     with_hooks=_arguments("{settings}"),
     with_id=_arguments("{id}"),
     resume=_arguments("{id}"),
     resume_latest=_arguments(""),
     with_prompt=_arguments("{prompt}"),
 )
+_INPUT = _record(
+    InputBox,
+    **dict.fromkeys(("start", "end", "never_above", "placeholder", "frame", "sidebar", "alters"), _pattern),
+    queue_key=lambda given, key: {"enter": "Enter", "tab": "Tab", "none": ""}[
+        given.choice(key, ["enter", "tab", "none"])
+    ],
+)
 _AGENT: dict[str, ReadKey] = {
     "process": _pattern,
-    "input": _section(_record(InputBox, start=_pattern, end=_pattern, never_above=_pattern, placeholder=_pattern)),
+    "input": _section(_INPUT),
     "rules": lambda given, key: tuple(_RULE(*item) for item in given.items(key)),
     "resets": _pattern,
+    "resets_same_day": Fields.flag,
+    "buttons": _pattern,
     "hooks": lambda given, key: {event: _HOOK(*section) for event, section in given.sections(key).items()},
     "launch": _section(_LAUNCH),
 }

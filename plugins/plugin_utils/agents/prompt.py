@@ -1,90 +1,120 @@
-"""Giving a coding agent a prompt, and seeing that it was taken."""
+"""Giving a coding agent a prompt. It arrives as it was written, or the input box is left as it was."""
 
-import math
+import re
 import time
-from collections.abc import Callable
-from typing import Any
 
 from ...module_utils import advice
-from ...module_utils.errors import Ambiguous, Invalid, NexusError, NotFound
-from ...module_utils.jobs.state import KnownPane
-from ...module_utils.model import Target
-from ...module_utils.mux.registry import multiplexer
-from ...module_utils.node import Node, succeeded
-from ...module_utils.shell import Plan
-from ...module_utils.typed_input import check_sendable
-from .model import Agents, State
-from .states import AgentState, states_in
+from ...module_utils.errors import Invalid, NexusError
+from ...module_utils.typed_input import MAX_KEYS, check_sendable
+from .classifier import START_SECONDS
+from .model import Agent, Agents, State
+from .pane import AgentPane
+from .states import AgentState, Sighting
+from .transcripts import FORMATS
 
 SHOW_SECONDS, TAKE_SECONDS = 10, 3
-BURST_SECONDS = 0.15  # an agent takes an Enter that comes sooner as part of the paste
-MOST_CREDIT = 0.02
-ENTER_TRIES = 2
+BURST_SECONDS = 0.14  # an agent takes an Enter that comes sooner as part of the paste
+TRIES = 3
+MOST_ERASINGS = 30
+# At the cursor such a word opens a list of completions, of which Enter would take one; or it escapes the Enter.
+_OPEN_END = re.compile(r"(?:[@$/#:]\S*|\\)\Z")
 _REFUSALS = {
     State.ABSENT: "No agent runs in it",
+    State.STARTING: "Its agent has not finished starting",
     State.BLOCKED: "Its agent is blocked, and typing would answer the question",
-    State.OVER_LIMIT: "Its agent is over its usage limit",
-    State.UNKNOWN: "Its agent shows no input box that is known here; see {explain}",
 }
 
 
-def prompt(node: Node, target: Target, text: str, agents: Agents, check: bool) -> AgentState:
+def prompt(pane: AgentPane, text: str, agents: Agents, check: bool) -> AgentState:
     """The agent's state once it has taken the prompt."""
-    if not check_sendable(text).strip():
+    if not (text := check_sendable(text).replace("\r\n", "\n").strip()):
         raise Invalid("The prompt is empty.")
-    mux = multiplexer(node.settings, target.mux)
-    name, quickest = target.name, math.inf
+    # One that somebody has only just typed into a shell is not known to be starting.
+    now = pane.until(lambda now: now.seen.box or now.view.silent_for > 1, TAKE_SECONDS)
+    now = pane.until(lambda now: now.seen.state is not State.STARTING, START_SECONDS + TAKE_SECONDS, now)
+    for _ in range(TRIES):
+        agent = _ready(now, agents, text)
+        if check:
+            return now.state
+        before = now
+        pasted, now = pane.type(now.seen.box, text + " " * bool(_OPEN_END.search(text[-1000:])))
+        if pasted:
+            return _begun(pane, agent, before, _submit(pane, agent, now, len(text))).state
+    raise NexusError("Its input box keeps changing. Nothing was sent")
 
-    def look(*first: Plan[None]) -> AgentState:
-        """`first` shares its round trip."""
-        nonlocal quickest
-        began = time.monotonic()
-        plans: list[Plan[Any]] = [*first, mux.observe(name)]
-        *_, views = map(succeeded, node.attempt(plans))
-        found = states_in(views, name, agents)
-        quickest = min(quickest, time.monotonic() - began)
-        if len(found) > 1:
-            raise Ambiguous(f"It holds several agents. Name a pane, such as {found[0].name}:{found[0].pane}")
-        if not found:
-            raise NotFound("Session not found")
-        return found[0]
 
-    # An agent that has only just been started needs a moment to draw its input box.
-    state = _until(look, lambda now: now.state not in (State.ABSENT, State.UNKNOWN) or now.silent_for > 1, TAKE_SECONDS)
-    _refuse_unless_ready(state, "Nothing was sent")
-    if state.draft:
-        raise NexusError("Somebody is typing to its agent. Nothing was sent")
-    if check:
-        return state
-    name = KnownPane(f"{state.name}:{state.pane}")
-    state = _until(look, lambda now: bool(now.draft) or now.state == State.BLOCKED, SHOW_SECONDS, mux.paste(name, text))
-    for _ in range(ENTER_TRIES):
-        # The pause counts from the screen that showed the text, and the Enter takes about a look to get there.
-        due = time.monotonic() + BURST_SECONDS - min(quickest, MOST_CREDIT)
-        time.sleep(max(0, due - time.monotonic() - 1.5 * quickest))  # the last look falls into the end of the pause
-        state = look()
-        time.sleep(max(0, due - time.monotonic()))
-        _refuse_unless_ready(state, "The prompt was pasted, but not submitted")
-        if not state.draft:
+def _ready(now: Sighting, agents: Agents, text: str) -> Agent:
+    if refusal := _refusal(now, agents) or (now.seen.draft and "Somebody is typing to its agent"):
+        raise NexusError(f"{refusal}. Nothing was sent")
+    agent = agents[str(now.seen.agent)]
+    if found := agent.input and agent.input.alters and agent.input.alters.search(text):
+        raise Invalid(
+            f"{agent.name} would not take {found[0].strip(' ')[:40]!r} there as plain text, so nothing was sent. "
+            f"Reword it; or type a command with {advice.SEND}"
+        )
+    return agent
+
+
+def _refusal(now: Sighting, agents: Agents) -> str:
+    seen, detail = now.seen, f" ({now.state.detail})" if now.state.detail else ""
+    if refusal := _REFUSALS.get(seen.state):
+        return refusal + detail
+    # Of a limit that names no end, only another try can tell.
+    if seen.state is State.OVER_LIMIT and (seen.resets or not seen.box):
+        return f"Its agent is over its usage limit{detail}"
+    box = agents[str(seen.agent)].input
+    if seen.no_prompt or not (box and seen.box):
+        return f"Its agent shows no input box of its conversation that is known here; see {advice.EXPLAIN_AGENT}"
+    if seen.state is State.BUSY and not box.queue_key:
+        return "Its agent is busy, and would give the Enter to a dialog that opened just then. Wait until it is idle"
+    return ""
+
+
+def _submit(pane: AgentPane, agent: Agent, now: Sighting, length: int) -> Sighting:
+    now = pane.until(lambda now: now.seen.draft or now.seen.dialog, SHOW_SECONDS, now)
+    time.sleep(BURST_SECONDS)
+    problem, was_pressed = "The agent did not take the prompt", False
+    for _ in range(2 * TRIES):
+        if refusal := _refusal(now, {agent.name: agent}):
+            problem = refusal
+            break
+        if not now.seen.draft:
             raise NexusError("The pasted prompt does not show in the agent's input box; look before you repeat it")
-        state = _until(look, lambda now: not now.draft, TAKE_SECONDS, mux.send_keys(name, ["Enter"]))
-        if not state.draft:
-            return state
-    raise NexusError("The agent did not take the prompt, which is still in its input box")
+        key = agent.input.queue_key if agent.input and now.seen.state is State.BUSY else "Enter"
+        was_pressed, now = pane.type(now.seen.box, keys=[key])
+        if was_pressed:
+            now = pane.until(lambda now: not now.seen.draft, TAKE_SECONDS, now)
+            if not now.seen.draft and (key == "Enter" or now.seen.box):
+                return now
+            if not now.seen.box:  # it may have come after the key, or before
+                raise NexusError(
+                    "A dialog has opened. The prompt may be in the box behind it; look before you repeat it"
+                )
+    raise NexusError(f"{problem}. {_erase(pane, now, length)}")
 
 
-def _refuse_unless_ready(state: AgentState, consequence: str) -> None:
-    if refusal := _REFUSALS.get(State(state.state)):
-        refusal = refusal.format(explain=advice.EXPLAIN_AGENT)
-        raise NexusError(f"{refusal}{f' ({state.detail})' if state.detail else ''}. {consequence}")
+def _begun(pane: AgentPane, agent: Agent, before: Sighting, now: Sighting) -> Sighting:
+    """One that has just started looks idle for seconds after it has taken a prompt, and a wait would end there."""
+
+    def has_begun(now: Sighting) -> bool:
+        has_answered = now.view.silent_for > 1 and now.seen.above != before.seen.above
+        return now.seen.state not in (State.IDLE, State.WORKING_BACKGROUND, before.seen.state) or has_answered
+
+    if agent.hooks or agent.name not in FORMATS or before.seen.state is State.BUSY:
+        return now
+    if not has_begun(now := pane.until(has_begun, START_SECONDS, now)):
+        raise NexusError("The prompt has left the input box, but no turn has begun; look before you repeat it")
+    return now
 
 
-def _until(
-    look: Callable[..., AgentState], good: Callable[[AgentState], bool], seconds: float, *first: Plan[None]
-) -> AgentState:
-    state = look(*first)
-    deadline, pause = time.monotonic() + seconds, 0.002
-    while not good(state) and time.monotonic() < deadline:
-        time.sleep(pause := min(2 * pause, 0.05))
-        state = look()
-    return state
+def _erase(pane: AgentPane, now: Sighting, length: int) -> str:
+    """What became of the text. Any other key that clears the box would interrupt a turn."""
+    for _ in range(MOST_ERASINGS):
+        if not now.seen.draft:
+            break
+        before = now.seen.draft
+        now = pane.type((), keys=["BSpace"] * min(length + 1, MAX_KEYS))[1]
+        now = pane.until(lambda now, before=before: now.seen.draft != before, TAKE_SECONDS, now)  # type: ignore[misc]
+        if now.seen.draft == before:
+            break
+    return "Nothing was sent" if now.seen.box and not now.seen.draft else "The prompt is in its input box, unsent"

@@ -17,8 +17,7 @@ def describe(host: str, result: Mapping[str, Any], did: str, check: bool) -> lis
     """`did` is what the job does to a session, such as "Killed", or in a check "Would kill"."""
     lines = [line for session in result.get("sessions", ()) for line in _session(host, session, did, check)]
     lines += [f"{_address(host, each)}:{each['line']}" for each in result.get("matches", ())]
-    for each in result.get("agents", ()):
-        lines.append(f"{host}/{each['name']} {each['agent']} is {each['state']} {each['question'] or ''}".rstrip())
+    lines += [line for each in result.get("agents", ()) for line in _agent(_address(host, each), each)]
     for each in result.get("kept", ()):
         difference = "; ".join(each["differences"])
         lines.append(f"{_address(host, each)} exists already{difference and ', but '}{difference}")
@@ -46,12 +45,25 @@ def _address(host: str, session: Mapping[str, Any]) -> str:
     return f"{host}/{session['name']}" if mux == DEFAULT else f"{host}+{mux}/{session['name']}"
 
 
+def _agent(address: str, state: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{address} {state['agent']} is {state['state']} {state['question'] or state['reason'] or ''}".rstrip()
+    if state["dialog"]:
+        yield from (f"  {line}" for line in state["subject"].splitlines())
+        yield from (f"  {option['number']}. {option['label']}" for option in state["options"])
+        yield f"  Dialog: {state['dialog']}"
+
+
 def _session(host: str, session: Mapping[str, Any], did: str, check: bool) -> Iterator[str]:
     address = _address(host, session)
     if "text" in session:
         yield f"==> {address} <=="
         yield from session["text"].removesuffix("\n").split("\n")
         yield from (f"Warning: {address}: {what}" for what in session["missing"])
+    elif "conversation" in session:
+        yield f"==> {address} <=="
+        yield from session.get("lines") or (session["answer"] or "No answer").split("\n")
+    elif "rule" in session:
+        yield from _agent(address, session)
     elif "outcome" in session:
         yield f"{address}: {'would be ' * (check and session['outcome'] != 'unchanged')}{session['outcome']}"
         yield from (f"  {difference}" for difference in (*session["differences"], *session["notes"]))

@@ -144,6 +144,9 @@ def _pane(data: Any, place: str) -> PaneSpec:
         auto_reap=given.flag("auto_reap"),
         no_record=given.flag("no_record"),
         resume=given.texts("resume"),
+        agent=given.text("agent"),
+        has_first_prompt=given.flag("has_first_prompt"),
+        branch=given.text("branch"),
     )
     if given.text("job") and not JOB_ID.fullmatch(given.text("job")):
         given.refuse("job", "must be 16 hexadecimal digits.")

@@ -125,11 +125,14 @@ def still_wanted(entries: Sequence[Entry], history: Iterable[Fate]) -> list[Entr
 
 
 def with_exit_codes(entry: Entry, jobs: Mapping[str, JobFate]) -> Entry:
-    """A job that has finished by itself since the snapshot comes back as exited."""
+    """A job that has finished by itself since the snapshot comes back as exited, and an agent where it is now."""
 
     def settled(pane: PaneSpec) -> PaneSpec:
         fate = jobs.get(pane.job)
-        return replace(pane, exit_code=fate.exit_code) if fate and fate.status == EXITED else pane
+        if not fate:
+            return pane
+        exit_code = fate.exit_code if fate.status == EXITED else pane.exit_code
+        return replace(pane, exit_code=exit_code, conversation=fate.conversation or pane.conversation)
 
     return replace(entry, session=entry.session.with_panes(settled))
 

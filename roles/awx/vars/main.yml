@@ -102,6 +102,30 @@ awx_templates:
         default: 200x50
         min: 0
         max: 16
+      - variable: nexus_agent
+        question_name: Agent
+        question_description: A coding agent to start, such as claude.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 1024
+      - variable: nexus_prompt
+        question_name: Prompt
+        question_description: The agent's first.
+        type: textarea
+        required: false
+        default: ""
+        min: 0
+        max: 100000
+      - variable: nexus_worktree
+        question_name: Worktree
+        question_description: A branch. The agent gets its own git worktree of the directory.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 1024
       - variable: nexus_replace
         question_name: Replace
         question_description: End a session of that name that has exited or was started otherwise.

@@ -8,7 +8,9 @@ from nx.ui import options, output, table
 
 @options.fleet_command("agents")
 @options.on
-@click.option("--explain", metavar="NAME", shell_complete=options.complete_session, help="Show which rule fired.")
+@click.option(
+    "--explain", metavar="NAME", shell_complete=options.complete_session, help="Show all that it asks, and why."
+)
 @options.as_json
 def command(fleet: Fleet, on: str | None, explain: str | None, as_json: bool) -> None:
     """List the coding agents, those who need a person first.
@@ -25,28 +27,35 @@ def command(fleet: Fleet, on: str | None, explain: str | None, as_json: bool) ->
         for node, state in found.agents:
             facts = {"Agent": state.agent or "none", "State": state.state, "Rule": state.rule, "Line": state.line}
             output.say(f"{node}/{state.name}:{state.pane}")
-            for label, fact in {**facts, "Detail": state.detail, "Draft": state.draft}.items():
-                if fact:
-                    output.say(f"  {label + ':':<8}{fact}")
+            choices = "\n".join("{number}. {label}  {detail}".format(**option).rstrip() for option in state.options)
+            asked = {"Detail": state.detail, "About": state.subject, "Choose": choices, "Dialog": state.dialog}
+            for label, fact in {**facts, "Branch": state.branch, **asked, "Draft": state.draft}.items():
+                for number, line in enumerate(fact.split("\n") if fact else ()):
+                    output.say(f"  {'' if number else label + ':':<8}{line}")
     else:
         _show(found)
 
 
 def _show(found: FleetAgents) -> None:
     sessions = [(node, state.name) for node, state in found.agents]
+    branches = ["Branch"] * any(state.branch for _, state in found.agents)
     rows = [
         [
             node,
             state.name if sessions.count((node, state.name)) == 1 else f"{state.name}:{state.pane}",
             state.agent or "-",
+            *[state.branch or "-"] * len(branches),
             state.state,
             "-" if state.seconds is None else output.age(state.seconds),
-            state.detail,
+            " ".join([state.detail, *(state.subject or "").split("\n")[-1:]]).strip(),
         ]
         for node, state in found.agents
     ]
-    rows += [[node, "-", "-", "[UNREACHABLE]", "-", reason] for node, reason in found.listing.unknown.items()]
+    rows += [
+        [node, "-", "-", *["-"] * len(branches), "[UNREACHABLE]", "-", reason]
+        for node, reason in found.listing.unknown.items()
+    ]
     if rows:
-        table.show(["Node", "Session", "Agent", "State", "For", "Question"], rows, may_cut=["Question"])
+        table.show(["Node", "Session", "Agent", *branches, "State", "For", "Question"], rows, may_cut=["Question"])
     else:
         output.say("No agents")

@@ -8,7 +8,8 @@ from nx.ui import options, output
 @options.fleet_command("mcp")
 @options.on
 @click.option("--allow-write", is_flag=True, help="Also offer new, send, prompt, run and kill.")
-def command(fleet: Fleet, on: str | None, allow_write: bool) -> None:
+@click.option("--allow-answer", is_flag=True, help="Also offer answer, by which it grants other agents' permissions.")
+def command(fleet: Fleet, on: str | None, allow_write: bool, allow_answer: bool) -> None:
     """Serve the fleet to a coding agent, as an MCP server on stdio.
 
     It can only read, unless --allow-write is given. --on confines every tool to those nodes.
@@ -19,9 +20,10 @@ def command(fleet: Fleet, on: str | None, allow_write: bool) -> None:
     """
     fleet.terminal.stay_in_client()
     try:
-        from nx.mcp_server import serve
+        from nx.mcp import tools
+        from nx.mcp.server import serve
     except ModuleNotFoundError:
         raise Invalid(f"This needs the extra 'mcp'. {output.install_hint('mcp')}") from None
     # With --on all, an agent must not get a shell on this machine unless the configuration names it.
-    fleet.limit = (fleet.nodes_to_change(on) if allow_write else [on]) if on else []
-    serve(fleet, allow_write)
+    fleet.limit = (fleet.nodes_to_change(on) if allow_write or allow_answer else [on]) if on else []
+    serve(fleet, [tools.Reads, *[tools.Writes] * allow_write, *[tools.Approvals] * allow_answer])

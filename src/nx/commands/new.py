@@ -15,8 +15,9 @@ from nx.ui.report import report
 @options.fleet_command("new", **options.TEXT_FOLLOWS)
 @options.on
 @options.launch
-@click.option("--agent", metavar="AGENT", help="Start this coding agent, such as claude, with hooks for this run.")
+@click.option("--agent", metavar="AGENT", help="Start a coding agent: claude, codex, gemini or opencode.")
 @click.option("--prompt", metavar="TEXT", help="The agent's first prompt.")
+@click.option("--worktree", metavar="BRANCH", help="Give the agent a git worktree of --dir, on this branch.")
 @click.option("--mux", metavar="MUX", help="The multiplexer, such as screen. Default: the node's first.")
 @click.option("-a/-D", "--attach/--detach", default=False, help="Attach to it at once, or not (the default).")
 @options.as_json
@@ -32,6 +33,7 @@ def command(
     size: str | None,
     agent: str | None,
     prompt: str | None,
+    worktree: str | None,
     mux: str | None,
     attach: bool,
     as_json: bool,
@@ -53,8 +55,14 @@ def command(
     if attach:
         check_terminal(fleet)
     address = replace(address, mux=mux or address.mux)
-    results = new(fleet, address, on, launch, agent, prompt, size=size, with_endpoint=attach)
-    status = report(results, "Created session {}", as_json)
+    results = new(
+        fleet, address, on, launch, agent=agent, prompt=prompt, worktree=worktree, size=size, with_endpoint=attach
+    )
+
+    def sentence(made: Address) -> str:
+        return f"Created session {made}" + f" in {results.done[made]['directory']}" * bool(worktree)
+
+    status = report(results, sentence, as_json)
     if results.done and fleet.config.auto_reap_clean_exit:
         output.note("auto_reap_clean_exit is on: a session goes away when its command exits 0.")
     if attach and not status:

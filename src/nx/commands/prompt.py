@@ -10,7 +10,9 @@ from nx.ui.report import report
 
 @options.fleet_command("prompt", **options.TEXT_FOLLOWS)
 @options.on
-@click.option("--wait", is_flag=True, help="Return when the turn ends; exit 1 if the agent needs a person first.")
+@click.option(
+    "--wait", is_flag=True, help="Return when the turn ends; exit 1 if the agent fails or needs a person first."
+)
 @options.timeout
 @options.yes
 @options.as_json
@@ -29,6 +31,7 @@ def command(
     """Give a coding agent a prompt, and check that it was taken.
 
     It refuses an agent that is blocked, absent or being typed to. A lone - reads the prompt from stdin.
+    With --wait, --json holds the answer.
 
     \b
     Example:
@@ -37,4 +40,4 @@ def command(
     if timeout and not wait:
         raise Invalid("--timeout goes with --wait.")
     text = options.text_of(options.text_after_name(words), enter=True)
-    return report(prompt(fleet, Names([name], on, yes), wait, timeout, text=text), "Prompted {}", as_json)
+    return report(prompt(fleet, Names([name], on, yes), wait, timeout, as_json, text=text), "Prompted {}", as_json)

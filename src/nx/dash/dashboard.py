@@ -19,7 +19,7 @@ from nx.ui.output import printable
 
 LOOK_SECONDS = 0.5
 REACT_SECONDS = 0.1  # to a resize, or to the person leaving
-_COLORS = {State.BLOCKED: "red", State.OVER_LIMIT: "red", State.IDLE: "green", State.BUSY: "yellow"}
+_COLORS = {State.BLOCKED: "red", State.ERROR: "red", State.OVER_LIMIT: "red", State.IDLE: "green", State.BUSY: "yellow"}
 _ESCAPE = re.compile(r"(\x1b\[[\d;:]*m|\x1b\]8;.*?\x1b\\)")
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError, TimedOut
 from nx.address import Address
+from nx.live.cancellation import CANCELLED, LOOK_SECONDS, stop_if_cancelled
 
 T = TypeVar("T")
 
@@ -41,9 +42,13 @@ def as_they_end(
         threading.Thread(target=attempt, args=(group,), daemon=True).start()
     pending, started = set(addresses), time.monotonic()
     while pending:
+        stop_if_cancelled()
+        left = max(0, started + timeout - time.monotonic()) if timeout else None
         try:
-            address, result = results.get(timeout=timeout and max(0, started + timeout - time.monotonic()))
+            address, result = results.get(timeout=min(left or LOOK_SECONDS, LOOK_SECONDS) if CANCELLED.get() else left)
         except queue.Empty:
+            if not timeout or time.monotonic() < started + timeout:
+                continue
             yield from ((each, TimedOut(f"Timed out after {timeout:g} s")) for each in addresses if each in pending)
             return
         if isinstance(result, Exception) and not isinstance(result, NexusError):

@@ -15,7 +15,6 @@ from nx.address import Address
 from nx.fleet import Fleet
 from nx.listing import list_sessions, node_error
 from nx.results import Results, play_on
-from nx.sessions.agents.launch import agent_launch
 from nx.ui import output
 
 
@@ -42,16 +41,10 @@ def new(
     address: Address,
     on: str | None,
     launch: Launch,
-    agent: str | None = None,
-    prompt: str | None = None,
     **arguments: Any,
 ) -> Results:
     """An address without a name gets that of the directory."""
     address = replace(address, name=address.name or _name_after_directory(launch.directory))
-    if agent:
-        launch = agent_launch(launch, agent, prompt)
-    elif prompt is not None:
-        raise Invalid("A first prompt goes with an agent: add --agent.")
     if on and address.node:
         raise Invalid("Name the node either with --on or as NODE/NAME, not both.")
     nodes, errors, ranked = _broadcast(fleet, on) if on else ([address.node or fleet.config.default_node], [], {})

@@ -111,14 +111,19 @@ class Watch:
                 yield _exit(node, new.name, new.exit_code)
         elif old is None or (old.last_output, old.lines) != (new.last_output, new.lines):
             self._heard[node, new.key] = time.monotonic()
-        earlier = {agent.pane: (agent.state, agent.question) for agent in old.agents} if old else {}
+        earlier = {agent.pane: (agent.state, agent.question, agent.subject) for agent in old.agents} if old else {}
         for agent in new.agents:
-            urgent = agent.state in (State.BLOCKED, State.OVER_LIMIT)
+            urgent = agent.state in (State.BLOCKED, State.ERROR, State.OVER_LIMIT)
             # Somebody who types is there already, and an agent that has just begun has not drawn anything.
-            news = agent.state != State.USER_TYPING and (agent.state != State.UNKNOWN or agent.pane in earlier)
-            if news and earlier.get(agent.pane) != (agent.state, agent.question) and (urgent or not first):
+            news = agent.state not in (State.USER_TYPING, State.STARTING)
+            if (
+                news
+                and earlier.get(agent.pane) != (agent.state, agent.question, agent.subject)
+                and (urgent or not first)
+            ):
+                message = "has failed" if agent.state == State.ERROR else f"is {agent.state}"
                 facts = {"agent": agent.agent, "state": agent.state, "pane": agent.pane}
-                yield Event("agent", node, new.name, f"is {agent.state}", urgent, agent.detail, facts)
+                yield Event("agent", node, new.name, message, urgent, agent.detail, facts)
 
     def _silences(self) -> Iterator[Event]:
         for (node, key), heard in list(self._heard.items()):

@@ -33,7 +33,9 @@ class Notifier:
     def _send(self, event: Event) -> None:
         title = output.printable(event.title)
         body = f"{title}\n{event.content}" if self._with_content and event.content else title
-        if not self._targets[event.urgent].notify(body, "nx", "failure" if event.urgent else "info"):
+        if not self._targets[event.urgent].notify(
+            body, "nx", "failure" if event.urgent else "info", body_format="text"
+        ):
             output.note(f"Warning: could not send the notification: {title}")
 
 

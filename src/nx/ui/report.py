@@ -37,6 +37,8 @@ def _sentence(address: Address, end: dict[str, Any], several: bool) -> str:
             return (f"{address}:{end['line']}" if several else f"{end['line']}").expandtabs()
         case "state" if end["question"]:
             return f"{address} is {end['state']}: {end['question']}"
+        case "state" if end["state"] == "error":
+            return f"{address} has failed: {end['reason'] or 'see its screen'}"
         case "state":
             return f"{address} is {end['state']}"
         case "exited":

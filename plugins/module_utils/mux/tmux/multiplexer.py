@@ -58,8 +58,8 @@ class Tmux(Multiplexer):
     def send_keys(self, name: str, keys: Sequence[str]) -> Plan[None]:
         return send.send(self._server, name, "", keys)
 
-    def paste(self, name: str, text: str) -> Plan[None]:
-        return send.send(self._server, name, text, [], as_paste=True)
+    def type_if_shown(self, name: str, shown: Sequence[str], text: str, keys: Sequence[str]) -> Plan[bool]:
+        return send.send_if_shown(self._server, name, shown, text, keys)
 
     def kill(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
         return kill.kill(node, self._server, names, stop, check)

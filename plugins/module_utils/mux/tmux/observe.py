@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...agents.own_status import Statuses, own_statuses
 from ...errors import NotFound
 from ...jobs.record import JOB_ID
 from ...model import PaneView
@@ -18,6 +19,7 @@ HISTORY_ROWS = 25
 _FIELDS = {
     **variables("session_id", "session_created", "session_name", "window_index", "window_name", "window_activity"),
     **variables("pane_id", "pane_index", "pane_pid", "@nx_mark", "@nx_job", "@nx_stopping"),
+    **variables("pane_title", "pane_width", "@nx_agent", "@nx_started"),
     **STATUS_FIELDS,
     "active": "#{window_active}#{pane_active}",
 }
@@ -35,9 +37,11 @@ def observe(server: Server, name: str) -> Plan[list[PaneView]]:
             found = panes.parse(server.checked(reply))
         except NotFound:
             return []
-        processes, now = Trees(found.trees), int(found.screens["%now"])  # by the node's clock, as the marks are
+        now, zone = found.screens["%now"].split()  # the node's clock, as the marks have it
+        offset = int(f"{zone[0]}1") * (int(zone[1:3]) * 3600 + int(zone[3:5]) * 60)
+        processes, statuses = Trees(found.trees), own_statuses(found.trees)
         return [
-            _view(server.mux, row, found.screens[row["pane_id"]], processes, now)
+            _view(server.mux, row, found.screens[row["pane_id"]], processes, statuses, int(now), offset)
             for row in found.rows
             if row["pane_id"] in found.screens
         ]
@@ -45,9 +49,11 @@ def observe(server: Server, name: str) -> Plan[list[PaneView]]:
     return Plan(script, parse, server.setup, seconds=5)
 
 
-def _view(mux: str, row: Row, screen: str, processes: Trees, now: int) -> PaneView:
+def _view(mux: str, row: Row, screen: str, trees: Trees, statuses: Statuses, now: int, utc_offset: int) -> PaneView:
     dead = row["pane_dead"] == "1"
     mark = read_mark(row["@nx_mark"])
+    processes = [] if dead else trees.under(int(row["pane_pid"]))
+    agent, first_prompt, branch = [*row["@nx_agent"].split(" ", 2), "", ""][:3]
     return PaneView(
         session=row["session_name"],
         mux=mux,
@@ -58,7 +64,7 @@ def _view(mux: str, row: Row, screen: str, processes: Trees, now: int) -> PaneVi
         active=row["active"] == "11",
         dead=dead,
         exit_code=exit_code(row) if dead else None,
-        commands=() if dead else tuple(process.line for process in processes.under(int(row["pane_pid"]))),
+        commands=tuple(process.line for process in processes),
         lines=output_lines(screen, dead),
         last_output=int(row["window_activity"]),
         silent_for=now - int(row["window_activity"]),
@@ -66,4 +72,14 @@ def _view(mux: str, row: Row, screen: str, processes: Trees, now: int) -> PaneVi
         mark_age=now - mark.time if mark else 0,
         job=row["@nx_job"] if JOB_ID.fullmatch(row["@nx_job"]) else "",
         stopping=bool(row["@nx_stopping"]),
+        pids=tuple(process.pid for process in processes),
+        title=row["pane_title"],
+        width=int(row["pane_width"]),
+        age=now - int(row["@nx_started"] if row["@nx_started"].isdigit() else row["session_created"]),
+        utc_offset=utc_offset,
+        agent=agent,
+        has_first_prompt=first_prompt == "1",
+        branch=branch,
+        conversation=mark.conversation if mark else "",
+        status=next((statuses[key] for each in processes if (key := (row["pane_id"], each.pid)) in statuses), None),
     )

@@ -13,6 +13,7 @@ from ...model import DEFAULT_SIZE, Start
 from ...node import Node
 from ...shell import Plan, Reply, call, quote_path, token
 from ...workspace.spec import PaneSpec
+from .panes.agent_hook import conversation_in
 from .panes.spawn import PRINT_RESTART_NOTICE, Spawner, new_session, resized, session_defaults, set_variables, spawning
 from .panes.state import read_state
 from .panes.stop import PRINT_SURVIVORS, failures, stopping, uninterrupted, would_vanish
@@ -105,10 +106,12 @@ def _respawn(spawner: Spawner, typist: Typist, pane: Pane, force: bool) -> list[
         known = noted(PANE, row)
         spec = typable(PaneSpec(pane.launch, known.get("commands", ())))
         has_pipe = row["pane_pipe"] == "1" and bool(pane.job or not pane.launch.log)
+        known["conversation"] = conversation_in(row["@nx_mark"]) or known.get("conversation", "")
         commands = spawner.pane(
             command,
             target,
-            spec.launch,
+            spec.launch.resumed(known["conversation"]),
+            remembered=spec.launch,
             job=pane.job,
             first=[PRINT_RESTART_NOTICE],
             has_pipe=has_pipe,
@@ -133,8 +136,10 @@ def _recreate(spawner: Spawner, records: Sequence[Record]) -> list[str]:
     commands: list[str] = []
     for record in records:
         command = f"new-window -t {target}" if commands else new_session(unescaped(spawner.name), start.size)
+        launch, first = record.launch.resumed(record.conversation), [PRINT_RESTART_NOTICE]
         commands += spawner.pane(
-            command, target, record.launch, job=record.id, start=start, first=[PRINT_RESTART_NOTICE]
+            command, target, launch, job=record.id, start=start, first=first, remembered=record.launch
         )
+        commands += [note(PANE, target, PaneSpec(conversation=record.conversation))] if record.conversation else []
         commands += resized(target, start.size)
     return [*commands, *session_defaults(target), *set_variables(target, records[0].launch.environment)]

@@ -20,11 +20,25 @@ _REFUSALS = {
 }
 
 
-def send(server: Server, name: str, text: str, keys: Sequence[str], as_paste: bool = False) -> Plan[None]:
+def send(server: Server, name: str, text: str, keys: Sequence[str]) -> Plan[None]:
     """The text, and then the keys."""
     lookup, pane = find_pane(name)
-    seconds = 6 + len(text) / 50_000 if len(text) > 1000 else 0
-    return server.plan(lookup + type_into(pane, text, keys, as_paste), _delivered, changes=True, seconds=seconds)
+    return server.plan(lookup + type_into(pane, text, keys), _delivered, changes=True, seconds=_seconds(text))
+
+
+def send_if_shown(server: Server, name: str, shown: Sequence[str], text: str, keys: Sequence[str]) -> Plan[bool]:
+    def parse(output: str) -> bool:
+        _delivered(output)
+        return output.strip() != "changed"
+
+    lookup, pane = find_pane(name)
+    guard = call("nx_if_shown", pane, "\n".join(shown))
+    script = f"{lookup}{guard} {type_into(pane, text, keys, as_paste=True)}"
+    return server.plan(script, parse, changes=True, seconds=_seconds(text))
+
+
+def _seconds(text: str) -> float:
+    return 6 + len(text) / 50_000 if len(text) > 1000 else 0
 
 
 def type_into(pane: ShellWord, text: str, keys: Sequence[str], as_paste: bool = False) -> str:

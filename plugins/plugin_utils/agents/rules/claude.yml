@@ -22,7 +22,7 @@ agents:
       PostToolUse: {state: busy}
       PermissionRequest: {state: blocked}
       Stop: {state: idle}
-      StopFailure: {state: idle}
+      StopFailure: {state: error}
 
     input:
       start:
@@ -38,11 +38,27 @@ agents:
         - &keys '(?i)(?:^[│ ]*|· )(?:press )?(?:enter to (?:confirm|select|continue|submit)|esc to (?:cancel|reject))\b'
         - &asks '^[│ ]*(?:Do you (?:want to|trust)|Would you like to) .*\?'
         - &message '^[●⏺] (?!main\b|How is Claude doing)'
-      placeholder: '^(?:Try ".*["…]$|Press up to edit queued|Message @\S+…$)'
+      placeholder: '^(?:Try ".*["…]$|Press up to edit queued|Message @\S+…$|describe a task for a new)'
+      # With a draft in the box, a dialog takes no key.
+      queue_key: enter
+      alters: ['\A[!/]', '\A(?:exit|quit|:w?q!?)\Z', '\t']
 
-    resets: '(?i)\b(?:resets?|continuing automatically)(?: at)? ([^·∙•│\n]+?)\.?(?= *(?:[·∙•│]|$))'
+    resets: '(?i)\b(?:resets?|continuing automatically|regain\s+access\s+on)(?: at)?\s+([^·∙•│\n]+?)\.?(?= *(?:[·∙•│]|$))'
 
     rules:
+      # This view's box starts another conversation.
+      - name: agents-view-working
+        state: busy
+        within: 12
+        match: '^  Working\n[❯ ] [·✢✳✶✻✽*] '
+        unless_followed_by: *message
+        no_prompt: true
+      - name: agents-view
+        state: idle
+        where: input
+        match: '^describe a task for a new session'
+        no_prompt: true
+
       - name: menu
         state: blocked
         where: dialog
@@ -61,9 +77,9 @@ agents:
         where: dialog
         within: 15
         match: &limit
-          - "(?i)^[│ ]*(?:[⎿●⏺⚠]\\s+)?you(?:['\u2019]ve| have) (?:hit|reached) your [\\w .'\u2019-]{0,30}(?:limit|budget)\\b"
-          - "(?i)^[│ ]*(?:[⎿●⏺⚠]\\s+)?you['\u2019]re out of (?:extra )?usage"
-          - '(?i)^[│ ]*(?:[⎿●⏺⚠]\s+)?(?:(?:claude|ai|usage|weekly|session|opus|sonnet|\d+-hour) )*limit reached(?:$| ?[·∙•.|])'
+          - "(?i)^[│ ]*(?:[⎿●⏺⚠∷]\\s+)?you(?:['\u2019]ve| have) (?:hit|reached) your [\\w .'\u2019-]{0,30}(?:limit|budget)\\b"
+          - "(?i)^[│ ]*(?:[⎿●⏺⚠∷]\\s+)?you['\u2019]re out of (?:extra )?usage"
+          - '(?i)^[│ ]*(?:[⎿●⏺⚠∷]\s+)?(?:(?:claude|ai|usage|weekly|session|opus|sonnet|\d+-hour) )*limit reached(?:$| ?[·∙•.|])'
         unless_followed_by: [*message, *spinner]
       - name: dialog-keys
         state: blocked
@@ -75,13 +91,20 @@ agents:
           - '^[│ ]+❯ \S'
         unless_followed_by: [*message, *spinner]
 
+      - name: dialog-above-draft
+        state: blocked
+        within: 2
+        match: '^ *Send or clear your message to answer'
+        has_menu: true
+
       - name: login
         state: blocked
         within: 12
         match:
-          - '^(?:[●⏺]| *⎿)\s+(?:[^"`:\n]{1,60}[·∙]\s+(?:Please r|R)un /login\W*$|Please run /login|API Error: 401\b)'
-          - '^(?:[●⏺]| *⎿)\s+(?:API Error(?:.*\n)?.*Please run /login|Credit balance (?:is )?too low)'
-        unless_followed_by: [*message, *spinner, Login successful]
+          - '^(?:[●⏺∷]| *⎿)\s+(?:[^"`:\n]{1,60}[·∙]\s+(?:Please r|R)un /login\W*$|Please run /login|API Error: 401\b)'
+          - '^(?:[●⏺∷]| *⎿)\s+(?:API Error(?:.*\n)?.*Please run /login|Credit balance (?:is )?too low)'
+          - '^∷ .*(?:API Error: 401|(?i:invalid api key))'
+        unless_followed_by: [*message, *spinner, Login successful, &newer '^❯ [^/\s]|^∷ ']
       - name: login-footer
         state: blocked
         where: footer
@@ -91,9 +114,14 @@ agents:
         state: over-limit
         within: 12
         match: *limit
-        unless_followed_by: [*message, *spinner, Login successful]
+        unless_followed_by: [*message, *spinner, Login successful, *newer]
         # Only indented: a row of an answer or of a file that is shown.
         unless: '^ {2,8}[^ ⎿⚠]'
+      - name: api-limit
+        state: over-limit
+        within: 12
+        match: '^(?:[●⏺∷]| *⎿)\s+API Error(?!.*etrying in).*(?:\b429\b|reached your specified)'
+        unless_followed_by: [*message, *spinner, *newer]
       - name: limit-footer
         state: over-limit
         where: footer
@@ -110,11 +138,11 @@ agents:
         unless_followed_by:
           - *message
           - *finished
-          - &interrupted '^ *⎿\s+(?:Interrupted|User rejected|User declined)\b'
+          - &interrupted '^(?: *⎿|∷)\s+(?:Interrupted|User rejected|User declined)\b'
       - name: tool-running
         state: busy
         within: 12
-        match: '^(?: *⎿|[·✢✳✶✻✽*])\s+(?:(?:Running|Waiting)…|.*\bRetrying in \d+.*attempt \d)'
+        match: '^(?: *⎿|[·✢✳✶✻✽*])\s+(?:(?:Running|Waiting)…|.*\b[Rr]etrying in \d+.*attempt \d)'
         unless_followed_by: [*message, *finished, *interrupted]
       - name: interrupt-hint
         state: busy
@@ -124,6 +152,12 @@ agents:
         state: busy
         where: input
         match: '^Press up to edit queued'
+
+      - name: error
+        state: error
+        within: 12
+        match: '^(?:[●⏺∷]| *⎿)\s+(?:API Error\b|Request timed out|Prompt is too long)'
+        unless_followed_by: [*message, *newer]
 
       - name: background-summary
         state: working-background

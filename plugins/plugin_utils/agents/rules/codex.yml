@@ -1,17 +1,21 @@
 ---
-# OpenAI's Codex CLI. Its input row has no frame and looks like a past prompt, so what follows it decides.
+# OpenAI's Codex CLI. Its input row has no frame in older versions and looks like a past prompt, so what follows it decides.
 agents:
   codex:
     process: '(?:^|/)codex(?:-(?:x86_64|aarch64|\d)[\w.-]*)?(?:\.exe|\.m?js)?$'
 
     launch:
       command: [codex]
+      always: [--no-daemon]  # in the shared one, a turn would outlive its session
       resume: [resume, "{id}"]
       resume_latest: [resume, --last]
       with_prompt: [--, "{prompt}"]
 
     input:
-      start: '^[›»▌](?: |\xa0|$)(?!(?:[2-9]|\d\d)\. |1\. .*\n(?: {4}.*\n)*[▌ ]+2\. )'
+      start:
+        - '(?<=─\n)[›»!](?: |\xa0|$)(?=.*(?:\n(?:  .*)?)*\n─)'
+        - '^[›»▌](?: |\xa0|$)(?!(?:[2-9]|\d\d)\. |1\. .*\n(?: {4}.*\n)*[▌ ]+2\. )'
+      frame: '^─'
       end: '^(?:$|\S)|context left|for shortcuts| · |⏎|(?i:\b(?:enter|esc|tab) to )'
       never_above:
         - &menu '^[│▌ ]*[›❯>] *\d+\. '
@@ -24,8 +28,11 @@ agents:
         - '^(?:Run /review on my current changes|Use /skills to list available skills)$'
         - '^(?:Check recently modified functions for compatibility|How many files have been modified\?)$'
         - '^Will this algorithm scale well\?$'
+      queue_key: tab
+      alters: '\A[!/]'
 
     resets: '(?i)try\s+again\s+(?:at\s+)?((?:in\s)?[^.]+)'
+    resets_same_day: true
 
     rules:
       - name: menu
@@ -40,6 +47,14 @@ agents:
         match: [*keys, '^[▌ ]*(?:Would you like to|Do you trust|Allow) .*\?', '(?i)enter to submit|[(\[]y/n[)\]]\W*$']
         unless_followed_by: *entry
 
+      - name: title-spinner
+        state: busy
+        where: title
+        match: '^[⠁-⣿] '
+      - name: interrupt-hint
+        state: busy
+        where: footer
+        match: '(?:^ *|· )esc to interrupt'
       - name: working
         state: busy
         within: 25
@@ -49,15 +64,26 @@ agents:
           - '^[•◦] Messages to be submitted (?:after|at end)'
         unless_followed_by: '^(?:[•■] (?!Queued|Messages to be)|─+ Worked for)'
 
+      # The title comes a second before the dialog, during which the screen is still at work.
+      - name: title-action-required
+        state: blocked
+        where: title
+        match: '^\[ . \] Action Required\b'
+        has_menu: true
       - name: login
         state: blocked
         within: 12
         match: '(?i)^■ .*(?:\n\w.*)?(?:(?:sign|log) in again|401 Unauthorized|token could not be refreshed)'
-        unless_followed_by: &answer '^• (?!Worked for)'
+        unless_followed_by: &answer '^(?:• (?!Worked for)|■ |› [^/\s])'
       - name: limit
         state: over-limit
         within: 12
-        match: "(?i)^(?:[■⚠🖐]\\s*)?(?:you['\u2019]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits)"
+        match: "(?i)^(?:[■⚠🖐]\\s*)?(?:you['\u2019]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits|.*status:? 429)"
+        unless_followed_by: *answer
+      - name: error
+        state: error
+        within: 12
+        match: '^■ (?!Conversation interrupted)'
         unless_followed_by: *answer
 
       - name: background-terminals

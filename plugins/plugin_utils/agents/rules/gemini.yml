@@ -8,6 +8,7 @@ agents:
 
     launch:
       command: [gemini]
+      with_id: [--session-id, "{id}"]
       resume: [--resume, "{id}"]
       resume_latest: [--resume, latest]
       with_prompt: ["--prompt-interactive={prompt}"]
@@ -23,10 +24,18 @@ agents:
         - '^ ?╭'
         - &spinner '^ ?[⠀-⣿] '
       placeholder: '^Type your message'
+      queue_key: tab
+      alters: ['\A[!/]', '\A(?:exit|quit)\Z']
 
     resets: '(?i)\b(?:resets?|reset) (?:at |after )?([^\n│]+?)\.? *(?:│|$)'
 
     rules:
+      - name: limit-dialog
+        state: over-limit
+        where: dialog
+        within: 15
+        match: '^│ Usage limit reached'
+        unless_followed_by: *answer
       - name: menu
         state: blocked
         where: dialog
@@ -49,19 +58,39 @@ agents:
         match: '^│ ● \d+\. '
         unless_followed_by: [*answer, *spinner, '^[ℹ✕╭]']
 
+      - name: title-action-required
+        state: blocked
+        where: title
+        match: '^✋ +Action Required'
+        has_menu: true
+
+      - name: title-working
+        state: busy
+        where: title
+        match: '^[✦⏲] '
       - name: spinner
         state: busy
         within: 12
         match: [*spinner, '^ ?[^\s✦│>].*\(esc to cancel, \d', '^ ?\(esc to cancel, \d']
         unless_followed_by: *answer
 
+      - name: login
+        state: blocked
+        within: 16
+        match: '^✕ .*(?:\n  .*){0,2}(?:"code":401|UNAUTHENTICATED|API key not valid)'
+        unless_followed_by: [*answer, &newer '^✕ |^[ │]{0,2}> [^/\s]']
       - name: limit
         state: over-limit
-        within: 12
-        match: '(?i)^(?:[✕ℹ⚡⚠] .*|│ )(?:quota exceeded|usage limit reached|(?:exhausted|reached|exceeded) your .*(?:quota|capacity))'
-        unless_followed_by: [*answer, '(?i)switch(?:ed|ing) (?:to|from)']
+        within: 16
+        match: '(?i)^(?:[✕ℹ⚡⚠] .*(?:\n  .*)?|│ )(?:quota exceeded|usage limit reached|(?:exhausted|reached|exceeded)\s+your\s.*(?:quota|capacity)|"code":429)'
+        unless_followed_by: [*answer, '(?i)switch(?:ed|ing) (?:to|from)', *newer]
+      - name: error
+        state: error
+        within: 16
+        match: '^✕ '
+        unless_followed_by: [*answer, *newer]
 
       - name: background-shells
         state: working-background
         within: 4
-        match: '(?i)(?:^ *|[|·] )[1-9]\d* background process(?:es)?\b'
+        match: '(?i)(?:^ *|[|·] |  )[1-9]\d* background process(?:es)?\b'

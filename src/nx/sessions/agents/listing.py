@@ -5,6 +5,7 @@ from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NotFound, Unsupported
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.states import AgentState, rules
+from nx.address import Address
 from nx.fleet import Fleet
 from nx.listing import Listing, node_error
 from nx.resolve import Names, resolve
@@ -37,7 +38,10 @@ def list_agents(fleet: Fleet, on: str | None, **arguments: Any) -> FleetAgents:
 
 def agents_of(fleet: Fleet, names: Names) -> FleetAgents:
     """Of one session, which is reported even if it holds none."""
-    address = resolve(fleet, names, always_list=True).one()
+    return agents_at(fleet, resolve(fleet, names, always_list=True).one())
+
+
+def agents_at(fleet: Fleet, address: Address) -> FleetAgents:
     listing = Listing(fleet.ask_named("agents", [address.node], name=address.name, mux=address.mux))
     if listing.silent:
         raise node_error(address.node, listing.answers[address.node])

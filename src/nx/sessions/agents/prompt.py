@@ -12,14 +12,21 @@ from nx.results import Results, Waits, play_on
 from nx.sessions.agents.states import await_states, turn_is_over
 
 
-def prompt(fleet: Fleet, names: Names, wait: bool = False, timeout: float | None = None, **arguments: Any) -> Results:
+def prompt(
+    fleet: Fleet,
+    names: Names,
+    wait: bool = False,
+    timeout: float | None = None,
+    with_answer: bool = False,
+    **arguments: Any,
+) -> Results:
     """With `wait`, it returns when the turn ends."""
     resolved = resolve_to_change(fleet, names, "Prompt")
     results = play_on(fleet, "prompt", resolved.addresses, resolved.errors, with_endpoint=wait, **arguments)
-    return _await_turn(fleet, results, timeout) if wait and results.done else results
+    return _await_turn(fleet, results, timeout, with_answer) if wait and results.done else results
 
 
-def _await_turn(fleet: Fleet, prompted: Results, timeout: float | None) -> Waits:
+def _await_turn(fleet: Fleet, prompted: Results, timeout: float | None, with_answer: bool) -> Waits:
     """A turn that stops for a person, or with the agent's death, has not ended well."""
     panes = {
         replace(each, name=f"{each.name.partition(':')[0]}:{got['pane']}"): each for each, got in prompted.done.items()
@@ -29,5 +36,11 @@ def _await_turn(fleet: Fleet, prompted: Results, timeout: float | None) -> Waits
     waits = Waits.collect(((panes[pane], end) for pane, end in ends.items()), prompted.errors)
     for address, end in waits.done.items():
         if end["state"] not in (State.IDLE, State.WORKING_BACKGROUND, State.USER_TYPING):
-            waits.errors.append(NexusError(f"{address}: The turn has not ended: the agent is {end['state']}"))
+            what = "failed" if end["state"] == State.ERROR else f"not ended: the agent is {end['state']}"
+            reason = f" ({end['reason']})" if end["reason"] else ""
+            waits.errors.append(NexusError(f"{address}: The turn has {what}{reason}"))
+    if with_answer and (ended := [pane for pane, address in panes.items() if address in waits.done]):
+        read = play_on(fleet, "transcript", ended, last=True).done
+        for pane in ended:
+            waits.done[panes[pane]]["answer"] = read[pane]["answer"] if pane in read else None
     return waits

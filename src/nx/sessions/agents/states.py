@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Collection, Sequence
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
-    Invalid,
     NexusError,
     NotFound,
     TimedOut,
@@ -12,13 +11,19 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
 )
 from ansible_collections.nexus.fleet.plugins.module_utils.model import PATIENCE_SECONDS
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import State
-from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.states import AgentState, rules, states_in
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.states import (
+    AgentState,
+    known_states,
+    rules,
+    states_in,
+)
 from nx.address import Address
+from nx.live.cancellation import stop_if_cancelled
 from nx.live.link import Link
 from nx.live.monitor import monitor
 from nx.live.threads import by_server
 
-NEED_A_PERSON = (State.BLOCKED, State.IDLE)
+NEED_A_PERSON = (State.BLOCKED, State.ERROR, State.IDLE)
 LOOK_SECONDS = 0.25
 
 # Whether a state, which has lasted so many seconds, is the one to wait for.
@@ -26,9 +31,7 @@ Goal = Callable[[AgentState, float], bool]
 
 
 def in_state(states: Collection[str]) -> Goal:
-    wanted = {state.strip().lower() for state in states}
-    if unknown := wanted - set(State):
-        raise Invalid(f"'{min(unknown)}' is not a state. The states are {', '.join(State)}.")
+    wanted = known_states(states)
     return lambda state, _: state.state in wanted
 
 
@@ -37,8 +40,9 @@ def turn_is_over() -> Goal:
     asked = time.monotonic()
 
     def over(state: AgentState, lasted: float) -> bool:
-        hook_says_so = state.seconds is not None and state.seconds <= time.monotonic() - asked + 1
-        return state.state != State.BUSY and lasted >= (0.5 if hook_says_so or state.state == State.BLOCKED else 2)
+        says_so = state.seconds is not None and state.seconds <= time.monotonic() - asked + 1
+        is_sure = says_so or state.state == State.BLOCKED
+        return state.state not in (State.BUSY, State.STARTING) and lasted >= (0.5 if is_sure else 2)
 
     return over
 
@@ -51,6 +55,7 @@ def await_states(
     ends: dict[Address, AgentState | NexusError] = {}
     latest: dict[Address, tuple[AgentState | NexusError, float]] = {}
     for update in monitor(links, servers, LOOK_SECONDS, 0.1):
+        stop_if_cancelled()
         now = time.monotonic()
         for address in (each for each in addresses if each not in ends):
             if update and (update.node, update.mux) == (address.node, address.mux):

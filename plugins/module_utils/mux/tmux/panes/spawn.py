@@ -14,6 +14,7 @@ from ....model import HISTORY_LINES, RESTART_NOTICE, Launch, Start
 from ....shell import ShellWord, call, token
 from ..quoting import literal, word
 from ..server import Server
+from . import agent_hook
 from .options import launch_options
 from .supervisor import recorder, supervised
 
@@ -83,6 +84,9 @@ class Spawner:
             self._open(record, remembered, keeps_output, start)
         if start and not start.is_spooled:  # tmux resizes the terminal a moment after it has started the command
             first = [call("nx_set_size", *start.size), *first]
+        if launch.agent:
+            launch, keeping = agent_hook.prepared(launch, record)
+            first = [*first, *keeping]
         if self.caller:
             first = [*first, launcher.ADOPT_CALLER]
         script = launcher.script(launch, first, TYPIST if settings.remote else "", bool(start and start.verify))
@@ -91,6 +95,7 @@ class Spawner:
             argv = supervised(script, launch, start or Start(), record, keeps_output, settings)
         commands = [f"set-environment -g {launcher.CALLER_CARRIER} {word(self.caller)}"] if self.caller else []
         commands += self.unrecorded(command, target, argv, launch, {**launch_options(remembered), "@nx_job": job})
+        commands += agent_hook.describing(launch, target) if launch.agent else []
         if job or launch.log:
             piping = f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings))}"
             # tmux 3.8 closes a pane's pipe when it dies, which may be after we have looked.

@@ -30,7 +30,7 @@ _FIELDS = {
 }
 _FOR_CHANGES = {
     **variables("@nx_environment", PANE, "window_id", "window_panes", "pane_width", "pane_height", "pane_pipe"),
-    **variables("remain-on-exit"),
+    **variables("remain-on-exit", "@nx_mark"),
     "supervised": SUPERVISED,
 }
 # The last fields are not read. They are there so that a change of theirs is one of the look.
@@ -46,7 +46,7 @@ def read_state(
     server: Server, jobs: Collection[str] = (), history: bool = False, for_changes: bool = False
 ) -> Plan[ServerState]:
     table = Table({**_FIELDS, **(_FOR_CHANGES if for_changes else {})})
-    files = "name launch status environment" if for_changes else "name launch status"
+    files = "name launch status environment conversation" if for_changes else "name launch status"
     wanted = "all" if history else " ".join(jobs)
     script = call("nx_print_state", quote_path(server.settings.records_dir), files, wanted, table.format)
 

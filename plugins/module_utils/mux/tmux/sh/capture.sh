@@ -61,9 +61,10 @@ nx_observe() (
   echo "$1-trees"
   # shellcheck disable=SC2086
   nx_print_trees '' $nx_pids
+  nx_print_own_statuses
   nx_capture_panes "$1" "$3" "$nx_panes"
   printf '\n%s ' "$1"
-  date '+now%n%s'
+  date '+now%n%s %z'
 )
 
 # PANE MARK FORMAT FLAGS WHOLE: prints the same of that pane, with one call of tmux. With WHOLE, a session that has more
@@ -71,7 +72,7 @@ nx_observe() (
 nx_observe_pane() (
   # shellcheck disable=SC2086
   nx_with_statuses nx_read has-session -t "$1" \; \
-    display-message -p -t "$1" '#{session_windows}#{window_panes} #{pane_id} #{?pane_dead,,#{pane_pid}} %s' \; \
+    display-message -p -t "$1" '#{session_windows}#{window_panes} #{pane_id} #{?pane_dead,,#{pane_pid}} %s_%z' \; \
     display-message -p -t "$1" "$3$2-screen" \; capture-pane -p -J $4 -t "$1" || exit
   mark=$2 heading=${nx_answer%%nx*}
   case $5:$heading in
@@ -82,7 +83,8 @@ nx_observe_pane() (
   set -- $heading
   printf '%s\n' "${nx_answer%%"$mark-screen"*}" "$mark-trees"
   [ $# = 3 ] || { nx_print_trees '' "$3" && set -- "$1" "$2" "$4"; }
-  printf '\n%s %s%s\n%s now\n%s\n' "$mark" "${2#%}" "${nx_answer#*"$mark-screen"}" "$mark" "$3"
+  nx_print_own_statuses
+  printf '\n%s %s%s\n%s now\n%s\n' "$mark" "${2#%}" "${nx_answer#*"$mark-screen"}" "$mark" "${3%_*} ${3#*_}"
 )
 
 # MARK FORMAT SCROLLBACK: prints the home, the panes' rows, what runs in them, and their scrollback. Without that, only

@@ -107,12 +107,6 @@ nx_pane_tmux() (
   exec "$program" "$@"
 )
 
-# EVENT: an agent's hook, with its JSON on stdin. Marks the pane. It never fails, which an agent may take for a refusal.
-nx_mark_pane() (
-  conversation=$(tr '{' ',' | tr ',' '\n' | sed -n 's/^ *"session_id" *: *"\([A-Za-z0-9_-]*\)".*/\1/p' | sed -n 1p)
-  nx_pane_tmux set-option -p -t "$TMUX_PANE" @nx_mark "$1 $(date +%s) $conversation" || true
-)
-
 # COMMAND…: runs it where no hangup or Ctrl-C ends it, and returns its status.
 nx_uninterrupted() (
   trap '' HUP INT PIPE TERM

@@ -33,3 +33,17 @@ nx_print_modes() {
   { nx_read display-message -p -t "$1" '#{pane_tty}' && stty -a <"$nx_answer"; } 2>/dev/null
   return 0
 }
+
+# PANE ROWS COMMAND…: runs it if the pane shows those lines, in that order. Otherwise prints `changed`.
+nx_if_shown() (
+  nx_read has-session -t "$1" \; capture-pane -p -J -S -25 -t "$1" || exit
+  set -f
+  IFS='
+'
+  for row in $2; do
+    case $nx_answer in *"$row"*) nx_answer=${nx_answer#*"$row"} ;; *) echo changed && exit ;; esac
+  done
+  unset IFS
+  shift 2
+  "$@"
+)

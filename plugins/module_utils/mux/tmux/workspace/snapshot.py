@@ -14,7 +14,7 @@ from ....workspace.live import ServerSnapshot, SessionSnapshot
 from ....workspace.spec import PaneSpec, SessionSpec, WindowSpec
 from ..capture import output_lines
 from ..formats import Row, grouped, variables
-from ..panes.agent_hook import read_mark
+from ..panes.agent_hook import conversation_in
 from ..panes.every_pane import EveryPane
 from ..panes.options import STATUS_FIELDS, exit_code, stored_launch
 from ..panes.programs import Programs, as_one_line, exact_argv, started_as
@@ -95,8 +95,7 @@ class _SessionReader:
     def _pane(self, row: Row) -> PaneSpec:
         dead, screen = row["pane_dead"] == "1", self.screens.get(row["pane_id"], "")
         pane = PaneSpec(focus=row["pane_active"] == "1", **noted(PANE, row))
-        if mark := read_mark(row["@nx_mark"]):
-            pane = replace(pane, conversation=mark.conversation or pane.conversation)
+        pane = replace(pane, conversation=conversation_in(row["@nx_mark"]) or pane.conversation)
         if self.scrollback:
             pane = replace(pane, scrollback="\n".join(output_lines(screen, dead)))
         job = row["@nx_job"] if JOB_ID.fullmatch(row["@nx_job"]) and row["pane_id"] not in self.seen else ""
