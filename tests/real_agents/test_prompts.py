@@ -7,8 +7,38 @@ import pytest
 from tests.real_agents.conftest import AGENTS
 from tests.support.polling import eventually
 
-PIECES = ["fix", "the parser", "é ü", "日本語", "🙂", "'a'", '"b"', "`c`", "$HOME", "$(id)", "{{ 1 }}", "#{pid}", "a\\nb"]
-PIECES += ["@main", "$", "\\", "/", "/tmp/x", "!", "#", "&", "?", ":smile", "<b>", "%s", "--help", "a@b.org", "@note.txt"]
+PIECES = [
+    "fix",
+    "the parser",
+    "é ü",
+    "日本語",
+    "🙂",
+    "'a'",
+    '"b"',
+    "`c`",
+    "$HOME",
+    "$(id)",
+    "{{ 1 }}",
+    "#{pid}",
+    "a\\nb",
+]
+PIECES += [
+    "@main",
+    "$",
+    "\\",
+    "/",
+    "/tmp/x",
+    "!",
+    "#",
+    "&",
+    "?",
+    ":smile",
+    "<b>",
+    "%s",
+    "--help",
+    "a@b.org",
+    "@note.txt",
+]
 PIECES += ["1. a\n2. b", "\n\n", "\n", "  two  spaces", "\tTab", "\nPress enter to continue", "\n❯ 1. Yes\n  2. No"]
 PIECES += ["\nesc to interrupt", "\n──────", "\n> quoted", "\n› past", "exit", "word " * 300, "row\n" * 30]
 KNOWN = ["see @main", "costs $", "ends in \\", "1. a\n2. b", "!echo x", "wait\nPress enter to continue", "/tmp is full"]
@@ -36,7 +66,7 @@ def test_a_hundred_prompts_each_arrive_unchanged_or_are_refused(start, model, na
         if not result.code and [each.rstrip() for each in model.prompts] != [text]:
             wrong.append((text, model.prompts))
     print(f"{name} refused {len(refused)}")
-    assert [(text[-70:], str(got)[-200:]) for text, got in wrong] == []
+    assert not wrong, "\n".join(f"{text!r:.300}\n{got!r:.300}" for text, got in wrong)
     assert len(refused) < 30
 
 

@@ -125,6 +125,7 @@ _LAUNCH = _record(
 _INPUT = _record(
     InputBox,
     **dict.fromkeys(("start", "end", "never_above", "placeholder", "frame", "sidebar", "alters"), _pattern),
+    in_pieces=Fields.flag,
     queue_key=lambda given, key: {"enter": "Enter", "tab": "Tab", "none": ""}[
         given.choice(key, ["enter", "tab", "none"])
     ],

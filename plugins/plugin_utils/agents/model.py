@@ -115,6 +115,7 @@ class InputBox:
     frame: Pattern[str] | None = None
     sidebar: Pattern[str] | None = None
     alters: Pattern[str] | None = None
+    in_pieces: bool = False
     queue_key: str = "Enter"
 
 

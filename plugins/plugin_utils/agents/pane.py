@@ -27,6 +27,9 @@ class AgentPane:
         [typed], after = self._after(self.mux.type_if_shown(self._name, shown, text, keys))
         return typed, after
 
+    def paste_more(self, pieces: Sequence[str]) -> Sighting:
+        return self._after(*(self.mux.type_if_shown(self._name, (), piece, ()) for piece in pieces))[1]
+
     def until(
         self,
         good: Callable[[Sighting], object],

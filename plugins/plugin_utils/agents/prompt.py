@@ -16,6 +16,8 @@ SHOW_SECONDS, TAKE_SECONDS = 10, 3
 BURST_SECONDS = 0.14  # an agent takes an Enter that comes sooner as part of the paste
 TRIES = 3
 MOST_ERASINGS = 30
+MOST_PIECES = 300
+_PIECE = re.compile(r"(?=.|\n)(?:.{0,120}\n){0,2}.{0,120}")
 # At the cursor such a word opens a list of completions, of which Enter would take one; or it escapes the Enter.
 _OPEN_END = re.compile(r"(?:[@$/#:]\S*|\\)\Z")
 _REFUSALS = {
@@ -36,9 +38,10 @@ def prompt(pane: AgentPane, text: str, agents: Agents, check: bool) -> AgentStat
         agent = _ready(now, agents, text)
         if check:
             return now.state
-        before = now
-        pasted, now = pane.type(now.seen.box, text + " " * bool(_OPEN_END.search(text[-1000:])))
+        before, (first, *rest) = now, _pieces(agent, text + " " * bool(_OPEN_END.search(text[-1000:])))
+        pasted, now = pane.type(now.seen.box, first)
         if pasted:
+            now = _paste_rest(pane, rest) if rest else now
             return _begun(pane, agent, before, _submit(pane, agent, now, len(text))).state
     raise NexusError("Its input box keeps changing. Nothing was sent")
 
@@ -70,11 +73,26 @@ def _refusal(now: Sighting, agents: Agents) -> str:
     return ""
 
 
+def _pieces(agent: Agent, text: str) -> list[str]:
+    pieces = _PIECE.findall(text) if agent.input and agent.input.in_pieces else []
+    return pieces if 0 < len(pieces) <= MOST_PIECES else [text]
+
+
+def _paste_rest(pane: AgentPane, pieces: list[str]) -> Sighting:
+    end = "".join("".join(pieces).split())[-20:]
+    return pane.until(lambda now: "".join(now.seen.draft.split()).endswith(end), SHOW_SECONDS, pane.paste_more(pieces))
+
+
 def _submit(pane: AgentPane, agent: Agent, now: Sighting, length: int) -> Sighting:
+    def has_settled(now: Sighting) -> bool:
+        """While it starts, an agent may hide its box for a time, and the draft with it."""
+        return bool(now.seen.box) or now.seen.state not in (State.STARTING, State.UNKNOWN)
+
     now = pane.until(lambda now: now.seen.draft or now.seen.dialog, SHOW_SECONDS, now)
     time.sleep(BURST_SECONDS)
-    problem, was_pressed = "The agent did not take the prompt", False
+    problem = "The agent did not take the prompt"
     for _ in range(2 * TRIES):
+        now = pane.until(has_settled, START_SECONDS, now)
         if refusal := _refusal(now, {agent.name: agent}):
             problem = refusal
             break
@@ -83,13 +101,13 @@ def _submit(pane: AgentPane, agent: Agent, now: Sighting, length: int) -> Sighti
         key = agent.input.queue_key if agent.input and now.seen.state is State.BUSY else "Enter"
         was_pressed, now = pane.type(now.seen.box, keys=[key])
         if was_pressed:
-            now = pane.until(lambda now: not now.seen.draft, TAKE_SECONDS, now)
-            if not now.seen.draft and (key == "Enter" or now.seen.box):
-                return now
-            if not now.seen.box:  # it may have come after the key, or before
+            now = pane.until(has_settled, START_SECONDS, pane.until(lambda now: not now.seen.draft, TAKE_SECONDS, now))
+            if now.seen.dialog and not now.seen.box and key != "Enter":  # it may have come before the key
                 raise NexusError(
                     "A dialog has opened. The prompt may be in the box behind it; look before you repeat it"
                 )
+            if not now.seen.draft:
+                return now
     raise NexusError(f"{problem}. {_erase(pane, now, length)}")
 
 

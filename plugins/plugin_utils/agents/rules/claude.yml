@@ -41,6 +41,8 @@ agents:
       placeholder: '^(?:Try ".*["…]$|Press up to edit queued|Message @\S+…$|describe a task for a new)'
       # With a draft in the box, a dialog takes no key.
       queue_key: enter
+      # It would wrap a longer paste in tags.
+      in_pieces: true
       alters: ['\A[!/]', '\A(?:exit|quit|:w?q!?)\Z', '\t']
 
     resets: '(?i)\b(?:resets?|continuing automatically|regain\s+access\s+on)(?: at)?\s+([^·∙•│\n]+?)\.?(?= *(?:[·∙•│]|$))'

@@ -35,6 +35,11 @@ agents:
     resets_same_day: true
 
     rules:
+      - name: startup
+        state: starting
+        where: dialog
+        within: 4
+        match: '^ *Waiting for startup\b'
       - name: menu
         state: blocked
         where: dialog

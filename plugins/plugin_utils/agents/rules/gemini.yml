@@ -30,6 +30,11 @@ agents:
     resets: '(?i)\b(?:resets?|reset) (?:at |after )?([^\n│]+?)\.? *(?:│|$)'
 
     rules:
+      - name: resuming
+        state: starting
+        where: dialog
+        within: 2
+        match: '^ ?[⠀-⣿] Resuming session'
       - name: limit-dialog
         state: over-limit
         where: dialog
