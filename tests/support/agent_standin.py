@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A stand-in for Claude Code, for tests to install under the name `claude`.
+"""A stand-in for Claude Code, under the name `claude`, for the tests that must run without the real agents.
 
     claude [--settings JSON_OR_FILE] [--session-id ID] [--resume ID] [--continue] [--] [PROMPT]
 
@@ -8,6 +8,8 @@ A turn lasts $STANDIN_TURN seconds (0.3), and Escape interrupts it. These prompt
 
     block [QUESTION]   a permission menu: 1, 2 or Enter allows; 3 or Escape refuses, and no Stop fires
     limit [TIME]       a usage limit
+    fail               a turn that fails
+    deaf               from then on, Enter submits nothing
     busy SECONDS       a turn of that length
     background         a turn that leaves a shell running
     replay FILE        that screen, until the next key
@@ -47,14 +49,16 @@ class StandIn:
         self.session_id = options.resume or options.session_id or str(uuid.uuid4())
         self.resumed = bool(options.resume or options.latest)
         self.transcript = [f"  Stand-in agent, {'resumed' if self.resumed else 'new'} {self.session_id}"]
+        self.file = Path.home() / f".claude/projects/stand-in/{self.session_id}.jsonl"
         self.draft = ""
         self.queue = []
         self.question = self.replay = self.turn_ends = None
-        self.background = self.pasting = False
+        self.background = self.pasting = self.deaf = False
         self.last_text = 0.0
 
     def fire(self, event, subject="", **details):
         payload = {"session_id": self.session_id, "cwd": str(Path.cwd()), "hook_event_name": event, **details}
+        payload["transcript_path"] = str(self.file)
         for group in self.hooks.get(event, []):
             matcher = group.get("matcher", "")
             if not subject or matcher in ("", "*") or re.fullmatch(matcher, subject):
@@ -69,7 +73,16 @@ class StandIn:
         if self.replay is not None:
             rows = self.replay.rstrip("\n").split("\n")
         elif self.question:
-            rows += [rule, f" {self.question}", " ❯ 1. Yes", "   2. Yes, always", "   3. No", "", " Esc to cancel"]
+            rows += [
+                rule,
+                " make deploy",
+                f" {self.question}",
+                " ❯ 1. Yes",
+                "   2. Yes, always",
+                "   3. No",
+                "",
+                " Esc to cancel",
+            ]
         else:
             if self.turn_ends:
                 rows += ["✻ Pretending… (1s · ↓ 12 tokens)", ""]
@@ -84,6 +97,13 @@ class StandIn:
     def say(self, *rows):
         self.transcript = [*self.transcript, "", *rows][-100:]
 
+    def keep(self, role, text):
+        """In the conversation's file, as Claude Code does."""
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        entry = {"type": role, "message": {"content": [{"type": "text", "text": text}]}}
+        with self.file.open("a") as file:
+            print(json.dumps(entry, separators=(",", ":")), file=file)
+
     def submit(self, prompt):
         if log := os.environ.get("STANDIN_LOG"):
             entry = {"prompt": prompt, "session_id": self.session_id, "resumed": self.resumed}
@@ -97,8 +117,10 @@ class StandIn:
             return
         prompt = self.queue.pop(0)
         self.say(*(("  " if number else "❯ ") + row[:70] for number, row in enumerate(prompt.split("\n")[:5])))
+        self.keep("user", prompt)
         self.fire("UserPromptSubmit", prompt=prompt)
         order, _, argument = prompt.strip().partition(" ")
+        self.deaf |= order == "deaf"
         self.background = prompt.strip() == "background"
         if order == "exit" and re.fullmatch(r"\d*", argument):
             sys.exit(int(argument or 0))
@@ -110,6 +132,9 @@ class StandIn:
         elif order == "limit":
             self.say(f"  ⎿ \xa0You've hit your limit · resets {argument or '3am (UTC)'}")
             self.fire("StopFailure", "rate_limit", error="rate_limit")
+        elif order == "fail":
+            self.say("∷ API Error: 500 Internal server error")
+            self.fire("StopFailure", "server_error", error="server_error")
         elif order == "replay" and os.path.isfile(argument):  # noqa: PTH113 (Path raises on a long name)
             self.replay = Path(argument).read_text(encoding="utf-8")
             self.fire("Stop")
@@ -122,6 +147,7 @@ class StandIn:
 
     def finish(self):
         self.turn_ends = None
+        self.keep("assistant", "Done.")
         self.say("● Done.", "", "✻ Pretended for 1s")
         self.fire("Stop")
         self.next_turn()
@@ -146,6 +172,8 @@ class StandIn:
             self.last_text = now
         elif self.question:
             self.answer(key)
+        elif key == "\r" and self.deaf:
+            pass
         elif key == "\r" and not self.pasting and now - self.last_text >= BURST_SECONDS:
             prompt, self.draft = self.draft, ""
             if prompt.strip():

@@ -120,9 +120,10 @@ def test_claude_starts_with_hooks_for_one_run_and_the_prompt_as_text():
     assert json.loads(settings)["hooks"]["Stop"][0]["hooks"] == [{"type": "command", "command": "mark Stop"}]
 
 
-def test_a_conversation_resumes_by_id_or_as_the_latest():
-    assert resume_argv(AGENTS["codex"], "ID", str) == ["codex", "resume", "ID"]
-    assert resume_argv(AGENTS["claude"], None) == ["claude", "--continue"]
+def test_a_conversation_resumes_by_its_id_where_that_can_be_known(load):
+    own = load("agents: {kit: {process: k, launch: {command: [k], resume: [-r, '{id}'], resume_latest: [-c]}}}")
+    assert resume_argv(AGENTS["codex"], str) == ["codex", "--no-daemon", "resume", "{id}"]
+    assert resume_argv(own["kit"]) == ["k", "-c"]
 
 
 def test_an_agent_without_a_launch_section_cannot_be_started(load):

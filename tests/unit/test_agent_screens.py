@@ -1,16 +1,24 @@
 """Screens and their states. The composed ones are model-labelled."""
 
+import contextlib
 import random
 import re
+from datetime import UTC, datetime
 
 import pytest
 
+from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
+from ansible_collections.nexus.fleet.plugins.module_utils.model import OwnStatus
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.classifier import classify
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.dialogs import choose
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.loading import load_agents
 from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.model import Evidence, Mark
+from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.resets import reset_time
 from tests.support.inputs import inputs
 
-SAMPLES = inputs("agent-screens/*--*")
+# No screen tells these: the process, the clock or the agent's own file does.
+UNTOLD = re.compile(r"^absent|background--codex.*shell|limit-has-reset|claude.*streaming-with-draft")
+SAMPLES = [path for path in inputs("*agent-screens/*--*") if not UNTOLD.search(path.name)]
 RULE = "─" * 60
 MENU = " Do you want to proceed?\n ❯ 1. Yes\n   2. No"
 SPINNER = "✢ Mulling… (4s · ↑ 31 tokens)"
@@ -33,6 +41,14 @@ def codex(above="", typed="Ask Codex to do anything", footer="98% context left")
 
 def gemini(above="", typed="  Type your message or @path/to/file"):
     return f"{above}\n\n╭{RULE}╮\n│ > {typed}    │\n╰{RULE}╯\n~/app   no sandbox   auto\n"
+
+
+def opencode(above="", typed="", footer="ctrl+p commands"):
+    return f"{above}\n\n  ┃\n  ┃  {typed}\n  ┃\n  ┃  Build · model\n  ╹▀▀▀▀\n   {footer}\n"
+
+
+def opencode_failure(message):
+    return opencode(f"  ┃\n  ┃  go\n  ┃\n\n  ┃\n  ┃  \x1b[38;5;8m{message}\x1b[0m\n  ┃\n\n     ▣  Build · model")
 
 
 def quoted(text, bullet="●"):
@@ -61,6 +77,13 @@ SCREENS = {
         ("over-limit", "limit", claude(f"❯ go\n{LIMIT}\n     /upgrade for more\n\n✻ Baked for 0s")),
         ("over-limit", "limit", claude("  ⎿  5-hour limit reached ∙ resets 2pm")),
         ("over-limit", "limit", claude("● You’re out of extra usage · resets 4pm")),
+        ("blocked", "dialog-above-draft", claude(f"{MENU}\n  Send or clear your message to answer", "and")),
+        ("over-limit", "api-limit", claude("❯ go\n\n∷ API Error: Request rejected (429) · Try again later.")),
+        ("over-limit", "limit", claude(f"∷ API Error: 401 · Please run /login\n❯ go\n{LIMIT}")),
+        ("error", "error", claude("❯ go\n\n∷ API Error: 529 Overloaded")),
+        ("idle", "empty-input", claude(f"∷ API Error: 529 Overloaded\n❯ go\n{DONE}")),
+        ("idle", "agents-view", claude("  Needs input", "describe a task for a new session")),
+        ("busy", "agents-view-working", claude("  Working\n❯ ✽ a task", "describe a task for a new session")),
         ("over-limit", "limit-footer", claude(footer="Usage limit reached · continuing automatically at 3pm")),
         ("over-limit", "limit-in-place-of-input", f"{DONE}\n{RULE}\nYou've hit your limit\n{RULE}"),
         ("busy", "spinner", claude(f"{DONE}\n❯ more\n· Musing…")),
@@ -113,7 +136,11 @@ SCREENS = {
             "  Name the branch\n› Type your answer\n\n  enter to submit answer | esc to interrupt",
         ),
         ("blocked", "login", codex("■ Your access token could not be refreshed. Please sign in again.")),
-        ("over-limit", "limit", codex(CODEX_LIMIT)),
+        ("over-limit", "limit", codex(f"■ unexpected status 401 Unauthorized\n\n› go\n\n{CODEX_LIMIT}")),
+        ("error", "error", codex("› go\n\n■ We are experiencing high demand")),
+        ("starting", "startup", "› go\n\n  Waiting for startup  · esc cancel"),
+        ("busy", "interrupt-hint", codex("• Half an ans", footer="← for agents · esc to interrupt")),
+        ("user-typing", "draft", f"{RULE}\n› 1. a\n  2. b\n\n  Press enter to continue\n{RULE}\n  a model · ~/app"),
         ("busy", "working", codex(f"{CODEX_WORKING} · 1 background terminal running\n  └ make")),
         ("busy", "working", codex(f"{CODEX_WORKING}\n\n• Queued follow-up inputs\n  ↳ next")),
         ("busy", "working", "› go\n\nWorking (3s • Esc to interrupt)"),
@@ -132,12 +159,30 @@ SCREENS = {
         ("blocked", "waiting", gemini("⠏ Waiting for user confirmation...")),
         ("blocked", "confirmation-above-input", gemini(GEMINI_MENU)),
         ("over-limit", "limit", gemini("✕ [API Error: You have exhausted your daily quota on this model.]")),
+        ("over-limit", "limit-dialog", f"╭{RULE}╮\n│ Usage limit reached for a model. │\n│ ● 1. Keep trying │"),
+        ("blocked", "login", gemini('✕ [API Error: {"error":{"code":401}}]')),
+        ("error", "error", gemini("✕ [API Error: Internal error]")),
+        ("starting", "resuming", "⠋ Resuming session..."),
         ("busy", "spinner", gemini("⠼ Reading the code (esc to cancel, 7s)\n\nUsing: 1 GEMINI.md file")),
         ("user-typing", "draft", gemini(typed="fix it")),
         ("working-background", "background-shells", gemini("1 GEMINI.md file | 1 Background process")),
         ("idle", "empty-input", gemini(quoted(GEMINI_MENU, "✦"))),
         ("idle", "empty-input", f"✦ Done.\n{'▀' * 60}\n *   Type your message or @path/to/file\n{'▄' * 60}\n ~/app"),
         ("unknown", "no-rule", f"╭{RULE}╮\n│ > a past prompt │\n╰{RULE}╯\n✦ An answer"),
+    ],
+    "opencode": [
+        ("blocked", "permission", "  ┃  $ ls\n  ┃\n  ┃   Allow once   Allow always   Reject  ⇆ select\n  ┃"),
+        (
+            "blocked",
+            "dialog-keys",
+            "  ┃  Which?\n  ┃  1. This\n  ┃  2. That\n  ┃  ↑↓ select  enter submit  esc dismiss",
+        ),
+        ("blocked", "login", opencode_failure("invalid x-api-key")),
+        ("over-limit", "limit", opencode_failure("This request would exceed your rate limit")),
+        ("error", "error", opencode_failure("Overloaded")),
+        ("busy", "interrupt-hint", opencode(typed="and", footer="⬝⬝⬝⬝  esc interrupt")),
+        ("user-typing", "draft", opencode(typed="one\n  ┃\n  ┃  two")),
+        ("idle", "empty-input", opencode("  ┃\n  ┃  my api key\n  ┃\n\n     ▣  Build · model")),
     ],
 }
 CASES = [(agent, *case) for agent, cases in SCREENS.items() for case in cases]
@@ -166,7 +211,9 @@ def test_a_composed_screen_fires_its_rule(agent, state, rule, screen):
 
 
 def test_every_shipped_rule_has_a_screen():
-    shipped = {(agent.name, rule.name) for agent in load_agents().values() for rule in agent.rules}
+    shipped = {
+        (agent.name, rule.name) for agent in load_agents().values() for rule in agent.rules if rule.where != "title"
+    }
     assert shipped <= {(agent, rule) for agent, _, rule, _ in CASES}
 
 
@@ -176,7 +223,7 @@ def test_noise_in_history_never_changes_the_verdict(agent, state, rule, screen):
         screen = "Something never seen\n" * 40
     generator = random.Random(screen)
     rows = [row for other in SCREENS[agent] for row in other[2].split("\n")]
-    bullet = {"claude": "●", "codex": "•", "gemini": "✦"}[agent]
+    bullet = {"claude": "●", "codex": "•", "gemini": "✦", "opencode": "    "}[agent]
     for _ in range(20):
         noise = "\n".join(generator.choices(rows, k=generator.randrange(1, 40)))
         found = verdict(agent, f"{quoted(noise, bullet)}\n{bullet} That was all.\n\n{screen}")
@@ -245,3 +292,78 @@ def test_no_mark_hides_a_question_a_limit_or_a_draft(event):
     for state, _, screen in SCREENS["claude"]:
         if state in ("blocked", "over-limit", "user-typing"):
             assert {verdict("claude", screen, Mark(event, age)).state for age in (0, 9000)} == {state}
+
+
+@pytest.mark.parametrize(
+    ("agent", "screen", "title", "state"),
+    [
+        ("codex", codex("• Half", "and"), "⠇ a task | app", "busy"),
+        ("codex", "never seen", "[ ! ] Action Required | app", "blocked"),
+        ("codex", codex(), "Action Required | app", "idle"),
+        ("gemini", gemini(), "✦  Working… (app)", "busy"),
+        ("gemini", "never seen", "✋  Action Required (app)", "blocked"),
+        ("gemini", GEMINI_MENU, "✦  Working… (app)", "blocked"),
+    ],
+)
+def test_the_title_tells_what_the_screen_does_not(agent, screen, title, state):
+    assert classify(Evidence((agent,), screen, title=title), load_agents()).state == state
+
+
+@pytest.mark.parametrize(
+    ("screen", "status", "state"),
+    [(claude("  Half", "and"), "busy", "busy"), (claude(DONE), "idle", "idle"), ("never seen", "waiting", "blocked")],
+)
+def test_claudes_own_status_outranks_a_mark(screen, status, state):
+    evidence = Evidence(("claude",), screen, Mark("UserPromptSubmit", 1), status=OwnStatus(status, 0), now=9)
+    assert classify(evidence, load_agents()).state == state
+
+
+@pytest.mark.parametrize(
+    ("words", "same_day", "moment"),
+    [
+        ("9:39 AM", True, "2027-01-02T07:40"),
+        ("9:39 AM", False, "2027-01-03T07:40"),
+        ("12am (UTC)", False, "2027-01-03T00:01"),
+        ("Mar 3, 9am (Europe/Oslo)", False, "2027-03-03T08:01"),
+        ("Mar 3rd, 2027 9:05 PM", True, "2027-03-03T19:06"),
+        ("2027-02-01 at 00:00 UTC", False, "2027-02-01T00:01"),
+        ("2h5m", False, "2027-01-02T12:05"),
+        ("in 2 days 3 hours", True, "2027-01-04T13:00"),
+        ("later", True, None),
+        ("Feb 31, 9am", True, None),
+        ("9am (No/Where)", True, None),
+    ],
+)
+def test_a_reset_is_read_in_the_zone_that_it_names_or_the_nodes(words, same_day, moment):
+    found = reset_time(words, datetime.fromisoformat("2027-01-02T10:00Z").timestamp(), 7200, same_day)
+    assert (found and datetime.fromtimestamp(found, UTC).isoformat()[:16]) == moment
+
+
+@pytest.mark.parametrize(
+    ("choice", "number"),
+    [("yes", 1), (" 3 ", 3), ("NO", 3), ("yes, and don't", 2), ("ask again", 2), ("4", None), ("", None), ("ye", None)],
+)
+def test_a_choice_is_a_number_or_the_words_of_one_option(choice, number):
+    dialog = verdict(
+        "claude", " Go on?\n ❯ 1. Yes\n   2. Yes, and don't ask again for 4 files, no\n   3. No, stop"
+    ).dialog
+    with contextlib.nullcontext() if number else pytest.raises(Invalid):
+        assert choose(dialog, choice).number == number
+
+
+def test_any_dialog_is_read_back_as_it_was_drawn():
+    chance = random.Random(1)
+    words = ["run", "1.", "2)", "why?", "Yes", "é日", "$", ">", "No,", "/a/b"]
+    for _ in range(200):
+        command = ["x " + " ".join(chance.choices(words, k=3)) for _ in range(chance.randrange(1, 4))]
+        labels = ["Do " + " ".join(chance.choices(words, k=2)) for _ in range(chance.randrange(2, 12))]
+        at = chance.randrange(len(labels))
+        options = [f" {'❯' if n == at else ' '} {n + 1}. {label}" for n, label in enumerate(labels)]
+        rows = ["● Bash(x)", RULE, *(f" {row}" for row in [*command, "Do you want to proceed?"]), *options]
+        dialog = verdict("claude", "\n".join(rows)).dialog
+        assert (dialog.question, dialog.subject, dialog.selected) == (
+            "Do you want to proceed?",
+            "\n".join(command),
+            at + 1,
+        )
+        assert [option.label for option in dialog.options] == labels

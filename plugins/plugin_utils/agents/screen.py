@@ -27,7 +27,7 @@ class ScreenRegions:
 
     def bright_text(self, row: int) -> str:
         """What is not greyed out in it."""
-        return "".join(text for text, faint, _ in _runs(self.styled[row]) if not faint)
+        return "".join(text for text, faint, _ in _runs(self.styled[row].rstrip("\r")) if not faint)
 
 
 def read_screen(capture: str, box: InputBox | None, title: str = "") -> ScreenRegions:

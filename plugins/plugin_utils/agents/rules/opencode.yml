@@ -12,6 +12,7 @@ agents:
     input:
       start: '(?:\A|^(?! *┃).*\n) *┃\n *┃ {0,2}(?=(?:.*\n *┃)+.*\n *╹▀)'
       end: '^ *┃  \S.*\n *╹▀'
+      never_above: '╹▀.*\n(?:.*\n)* *┃'
       sidebar: '• OpenCode \S+$'
       placeholder: '^Ask anything(?:…|\.\.\.)'
       queue_key: none
