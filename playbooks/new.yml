@@ -8,7 +8,9 @@
         name: "{{ nexus_name | default('') | string }}"
         mux: "{{ nexus_mux | default('') | string }}"
         targets: "{{ nexus_targets | default([]) }}"
-        command: "{{ nexus_command | default('' if nexus_argv | default([]) or nexus_agent | default('') else nexus_default_command | default(''), true) | string }}"
+        command: >-
+          {{ nexus_command | default('' if nexus_argv | default([]) or nexus_agent | default('') else nexus_default_command | default(''), true)
+             | string }}
         argv: "{{ nexus_argv | default([]) }}"
         directory: "{{ nexus_directory | default('') | string }}"
         environment: "{{ nexus_environment | default({}) | nexus.fleet.variables }}"

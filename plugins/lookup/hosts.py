@@ -43,6 +43,7 @@ _raw:
 
 from typing import Any
 
+from ansible import context
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
@@ -59,7 +60,7 @@ class LookupModule(LookupBase):
         pattern = ",".join(str(term) for term in self._flatten(terms) if term is not None).strip()
         spared = patterns_to_change(pattern or "all", variables["groups"]) if options.get("spare_local") else None
         patterns = spared or [pattern or "all"]
-        if REQUEST not in variables:  # nx makes its own checks
+        if REQUEST not in variables and not context.CLIARGS.get("syntax"):  # nx makes its own checks
             self.set_options(direct=options)
             advice.use_door(awx.door(variables.get))
             try:

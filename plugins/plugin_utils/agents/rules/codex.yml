@@ -83,7 +83,9 @@ agents:
       - name: limit
         state: over-limit
         within: 12
-        match: "(?i)^(?:[■⚠🖐]\\s*)?(?:you['\u2019]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits|.*status:? 429)"
+        match:
+          - '^■ .*status:? 429'
+          - "(?i)^(?:[■⚠🖐]\\s*)?(?:you['\u2019]ve (?:hit|reached) your .{0,30}limit|usage limit reached|quota exceeded|you.{0,20} out of credits)"
         unless_followed_by: *answer
       - name: error
         state: error
