@@ -76,7 +76,6 @@ def test_no_prompt_answers_a_dialog_that_opens_meanwhile(nx, fleet, start, name)
     touched.unlink(missing_ok=True)
     agent = start(name)
     agent.prompt("go LATE2")
-    while agent.seen["state"] != "blocked":
-        agent.prompt("1", code=None)
+    eventually(lambda: agent.prompt("1", code=None) and agent.seen["state"], "blocked", timeout=60)
     assert "blocked" in agent.prompt("1", code=1).err
     assert (agent.seen["state"], touched.exists()) == ("blocked", False)

@@ -20,8 +20,9 @@ def test_each_state_is_seen_at_any_width(nx, start, name, columns):
     agent.prompt("go SLOW4")
     agent.becomes("busy")
     nx("send", "--no-enter", "a", "x")
-    while "Sentence 5" not in nx("peek", "a").out:
-        assert agent.seen["state"] == "busy"
+    states = []
+    eventually(lambda: states.append(agent.seen["state"]) or "Sentence 5" in nx("peek", "a").out, timeout=60)
+    assert set(states[:-1]) <= {"busy"}
     agent.press("BSpace")
     agent.becomes("idle")
     asked = agent.turn("go TOUCH", code=1)
