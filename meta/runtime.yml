@@ -7,6 +7,8 @@ action_groups:
     - agent_prompt
     - agent_transcript
     - agent_wait
+    - job_move
+    - job_submit
     - node_info
     - node_tmux
     - session
@@ -14,6 +16,7 @@ action_groups:
     - session_grep
     - session_info
     - session_reap
+    - session_rename
     - session_restart
     - session_send
     - session_wait
@@ -32,6 +35,10 @@ plugin_routing:
       action_plugin: nexus.fleet.agent_transcript
     agent_wait:
       action_plugin: nexus.fleet.agent_wait
+    job_move:
+      action_plugin: nexus.fleet.job_move
+    job_submit:
+      action_plugin: nexus.fleet.job_submit
     node_info:
       action_plugin: nexus.fleet.node_info
     node_tmux:
@@ -45,6 +52,8 @@ plugin_routing:
     session_info:
       action_plugin: nexus.fleet.session_info
     session_reap:
+      action_plugin: nexus.fleet.session_info
+    session_rename:
       action_plugin: nexus.fleet.session_info
     session_restart:
       action_plugin: nexus.fleet.session_info

@@ -21,6 +21,8 @@
         stdin: "{{ nexus_stdin | default('terminal') }}"
         spool: "{{ nexus_spool | default('none') }}"
         if_different: "{{ 'replace' if nexus_replace | default(false) | bool else 'fail' }}"
+        restart: "{{ nexus_restart | default(omit, true) }}"
+        retries: "{{ nexus_retries if nexus_retries | default('') not in ['', none] else omit }}"
         agent: "{{ nexus_agent | default('') | string }}"
         prompt: "{{ nexus_prompt | default('') | string }}"
         worktree: "{{ nexus_worktree | default('') | string }}"

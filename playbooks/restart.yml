@@ -8,6 +8,8 @@
         name: "{{ nexus_name | default('') | string }}"
         mux: "{{ nexus_mux | default('') | string }}"
         targets: "{{ nexus_targets | default([]) }}"
+        only: "{{ nexus_only | default([], true) }}"
+        environment: "{{ nexus_environment | default({}) | nexus.fleet.variables }}"
         force: "{{ nexus_force | default(false) }}"
         grace: "{{ nexus_grace if nexus_grace | default('') not in ['', none] else omit }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from ansible.module_utils.parsing.convert_bool import boolean
-
 from ..module_utils import advice
 from ..module_utils.ansible_adapter import Options
 from ..module_utils.errors import Invalid
 from ..module_utils.mux.registry import NexusServer
 from ..plugin_utils.agents.launch import agent_named, resume_argv, start_argv
 from ..plugin_utils.agents.states import rules
+from ..plugin_utils.launch_defaults import with_launch_defaults
 from ..plugin_utils.node_action import NodeAction
 from ..plugin_utils.transport.ansible_internals import Variable
 
@@ -32,14 +31,6 @@ class ActionModule(NodeAction):
         return {**options, "agent": agent.name, "command": "", "argv": argv, "resume": resume_argv(agent, hook)}
 
     def host_options(self, host: str, options: Options, variable: Variable) -> Options:
-        """Where nx has left something open, the host's variables decide."""
-        if not (self.request and self.starts_sessions(options)):
-            return options
-        own = dict(options)
-        if not (options["command"] or options["argv"]):
-            own["command"] = str(variable("nexus_default_command") or "")
-        if not options["directory"]:
-            own["directory"] = str(variable("nexus_directory") or "")
-        if "auto_reap" not in self.request.arguments:
-            own["auto_reap"] = boolean(variable("nexus_auto_reap"), strict=False)
-        return own
+        if self.request and self.starts_sessions(options):
+            return with_launch_defaults(options, self.request, variable)
+        return options

@@ -30,6 +30,15 @@ options:
   history_days:
     description: How long the record of a removed job stays. By default C(nexus_history_days), or else V(14).
     type: int
+  slots:
+    description: How many queued jobs run at once. By default C(nexus_slots), or else one for each of O(gpus), or V(1).
+    type: int
+    version_added: 0.2.0
+  gpus:
+    description: Each slot's C(CUDA_VISIBLE_DEVICES). By default C(nexus_gpus).
+    type: list
+    elements: str
+    version_added: 0.2.0
 attributes:
   check_mode:
     description: Can predict its result without changing the node.
@@ -90,4 +99,65 @@ attributes:
     description: Can run under the C(async) keyword.
     support: none
     details: The rules for agents are the controller's.
+"""
+
+    LAUNCH = r"""
+options:
+  command:
+    description:
+      - A shell line. It runs in the login shell if that is bash or zsh, and otherwise in C(sh).
+      - With neither this nor O(argv), the session runs the login shell.
+    type: str
+    default: ''
+  argv:
+    description: A program and its arguments, which no shell reads.
+    type: list
+    elements: str
+    default: []
+  directory:
+    description:
+      - Where the command starts. It must exist. C(~) is the node's home.
+      - A relative path, and the default, start at that home; on a local connection, at the current directory.
+    type: str
+    default: ''
+  environment:
+    description: Variables for the session.
+    type: dict
+    default: {}
+  log:
+    description:
+      - A file on the node, with mode 0600 if new, that gets all the output and then C([exited STATUS]).
+      - A relative path starts at O(directory); on a local connection, at the current directory.
+    type: str
+    default: ''
+  auto_reap:
+    description: Remove the session when its command exits with status 0.
+    type: bool
+    default: false
+  size:
+    description: The size of the session until somebody attaches, as C(COLUMNSxROWS).
+    type: str
+    default: 200x50
+  verify:
+    description:
+      - Fail if the command's program is not there, and return from starting a shell only when it is at its prompt.
+      - That may wait for the node's login, for up to 15 seconds.
+    type: bool
+    default: true
+  restart:
+    description:
+      - Have the node run the command again when it fails, or whenever it ends. It backs off from 1 s to a minute.
+      - By default V(never), or with O(retries) V(on-failure).
+    type: str
+    choices: [never, on-failure, always]
+    version_added: 0.2.0
+  retries:
+    description: The most restarts. By default there is no limit.
+    type: int
+    version_added: 0.2.0
+  copy:
+    description: A directory on the node that was pushed for this job, and holds its results. It starts there.
+    type: str
+    default: ''
+    version_added: 0.2.0
 """

@@ -32,6 +32,8 @@ NODE_OPTIONS: dict[str, Any] = {
     "job_output_mib": {"type": "int"},
     "node_output_mib": {"type": "int"},
     "history_days": {"type": "int"},
+    "slots": {"type": "int"},
+    "gpus": {"type": "list", "elements": "str"},
 }
 TARGET_OPTIONS: dict[str, Any] = {
     "name": {"type": "str", "default": ""},
@@ -53,6 +55,7 @@ def settings(options: Options, remote: bool) -> Settings:
     given = {name: options[name] for name in NODE_OPTIONS if options.get(name) not in (None, "", [])}
     if "muxes" in given:
         given["muxes"] = tuple(dict.fromkeys(name.strip() for name in given["muxes"]))
+    given["gpus"] = tuple(gpu.replace(" ", "") for gpu in given.get("gpus", ()))
     return Settings(**given, remote=remote)
 
 

@@ -9,18 +9,20 @@ from .errors import Invalid, NexusError, NoSuchDirectory
 from .model import Launch
 from .node import Node
 from .shell import Plan, Reply, ShellWord, call, quote, quote_path
-from .shell_library import with_functions
+from .shell_library import Define, with_functions
 
 # Values travel in this variable and not in the script, which `ps` shows to everyone.
 CARRIER = "NX_LAUNCH_ENVIRONMENT"
 CALLER_CARRIER = "NX_LAUNCH_CALLER"
-ADOPT_CALLER = "nx_adopt_caller"
+ADOPT_CALLER, FORGET_CALLER = "nx_adopt_caller", "nx_forget_caller"
 LOGIN_SECONDS = 12  # for one with no terminal, which the node gives 10
 MAX_BYTES = 120_000  # Linux holds 128 KiB in one argument or variable
 _NO_DIRECTORY, _NO_LOG, _NO_ENTRY = 4, 6, 7
 
 
-def script(launch: Launch, first: Sequence[str] = (), typist: str = "", tells: bool = False) -> str:
+def script(
+    launch: Launch, first: Sequence[str] = (), typist: str = "", tells: bool = False, define: Define = with_functions
+) -> str:
     """The calls in `first` come before the command. The script's argument is the job's record, if it has one.
 
     With a `typist`, the function that types a line into its pane, it logs in first. One that `tells` notes in the
@@ -33,7 +35,7 @@ def script(launch: Launch, first: Sequence[str] = (), typist: str = "", tells: b
     else:
         words, typist = ["shell"], ""
     where = (ShellWord('"${1-}"'), quote_path(launch.directory), launch.program if tells else "")
-    return _within_limit(with_functions("\n".join([*first, call("nx_launch", typist, *where, *words)])), "command")
+    return _within_limit(define("\n".join([*first, call("nx_launch", typist, *where, *words)])), "command")
 
 
 def exports(launch: Launch) -> str:

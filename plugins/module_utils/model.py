@@ -11,10 +11,13 @@ from dataclasses import dataclass, field, replace
 from .errors import Invalid
 from .shell import check_text
 
-RUNNING, EXITED, LOST, KILLED = "running", "exited", "lost", "killed"
+QUEUED, RUNNING, EXITED, LOST, KILLED = "queued", "running", "exited", "lost", "killed"
+FAILED = "failed"
+POLICIES = ("on-failure", "always")
 RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scrollback
 HISTORY_LINES = 100_000
 LONGEST_WAIT = 365 * 86400
+MOST_RETRIES = 1_000_000
 DEFAULT_SIZE = (200, 50)
 NEW_CONVERSATION = "{new conversation}"  # in an agent's argv: an id that is made for each fresh start
 PATIENCE_SECONDS = 60  # for a node to come back, while something waits for it
@@ -35,10 +38,16 @@ class Session:
     last_output: str | None = None
     job: str | None = None  # the id of its record
     removed: str | None = None  # when it was reaped, killed or replaced
+    restarts: int = 0  # by its policy
 
     @property
     def is_only_a_record(self) -> bool:
         return self.windows == 0
+
+    @property
+    def outcome(self) -> str:
+        """Its status, but `failed` for an exit that was not clean."""
+        return FAILED if self.status == EXITED and self.exit_code != 0 else self.status
 
 
 @dataclass(frozen=True)
@@ -64,8 +73,14 @@ class Launch:
     agent: str = ""  # its name
     has_first_prompt: bool = False
     branch: str = ""  # of its worktree
+    needs_slot: bool = False  # it was submitted, so each run goes through the queue
+    restart: str = ""  # its policy
+    retries: int | None = None  # the most restarts by that
+    copy: str = ""  # the directory that was pushed for it
 
     def __post_init__(self) -> None:
+        if self.restart:
+            self._check_policy()
         if self.command and self.argv:
             raise Invalid("Give a command or an argv, not both.")
         if self.command_line.startswith("-") or (self.argv and self.argv[0].startswith("-")):
@@ -76,6 +91,14 @@ class Launch:
             if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
                 raise Invalid(f"'{name}' is not the name of an environment variable.")
             check_text(value, f"The value of {name}")
+
+    def _check_policy(self) -> None:
+        if self.restart not in POLICIES:
+            raise Invalid(f"A restart policy is {' or '.join(POLICIES)}, not '{self.restart}'.")
+        if self.retries is not None and not 0 < self.retries <= MOST_RETRIES:
+            raise Invalid(f"The retries must be from 1 to {MOST_RETRIES:,}.")
+        if self.resume or not self.command_line:
+            raise Invalid("A restart policy is for a command, not for a shell or a coding agent.")
 
     @property
     def command_line(self) -> str:

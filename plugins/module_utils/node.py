@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from .shell import UNKNOWN_OUTCOME, Plan, Shell, compose, split_replies, token
 T = TypeVar("T")
 
 SECONDS_PER_TRIP, SECONDS_PER_PLAN = 6, 0.25
-MOST_OF_A_LIMIT = 10_000_000
+MOST_OF_A_LIMIT, MOST_SLOTS = 10_000_000, 1024
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Settings:
     job_output_mib: int = 256
     node_output_mib: int = 2048
     history_days: int = 14
+    slots: int | None = None
+    gpus: tuple[str, ...] = ()
     remote: bool = True  # false: the shell has the user's own environment already
 
     def __post_init__(self) -> None:
@@ -36,6 +39,15 @@ class Settings:
                 raise Invalid(f"{name} must be a whole number from {least} to {MOST_OF_A_LIMIT:,}.")
         if not self.records_dir.startswith(("/", "~")) or "\n" in self.records_dir:
             raise Invalid(f"records_dir must begin with / or ~, and be one line, not '{self.records_dir}'.")
+        if not 1 <= self.slot_count <= MOST_SLOTS:
+            raise Invalid(f"slots must be a whole number from 1 to {MOST_SLOTS:,}.")
+        for gpu in self.gpus:
+            if not re.fullmatch(r"[\w,-]{1,200}", gpu, re.ASCII):
+                raise Invalid(f"gpus must be a list of numbers or UUIDs, and '{gpu}' is neither.")
+
+    @property
+    def slot_count(self) -> int:
+        return (len(self.gpus) or 1) if self.slots is None else self.slots
 
 
 @dataclass(frozen=True)

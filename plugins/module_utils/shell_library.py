@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Callable
 from pathlib import Path
+
+Define = Callable[[str], str]  # gives a script the functions that it calls
 
 _DEFINITION = re.compile(r"^(nx_\w+)\(\) [{(]$.*?^[})]$", re.MULTILINE | re.DOTALL)
 _COMMENT_OR_INDENT = re.compile(r"^ *(?:# .*\n)?", re.MULTILINE)

@@ -26,6 +26,12 @@ options:
     description: Required for O(state=installed). M(nexus.fleet.node_info) finds it.
     type: str
     choices: [apt, dnf, apk, pacman, zypper, homebrew]
+  resume_on_boot:
+    description:
+      - Whether the user's crontab has a line that resumes the queue at boot, and the jobs that have a restart policy.
+      - By default the crontab is left alone.
+    type: bool
+    version_added: 0.2.0
   linger:
     description: Turn lingering on, if systemd would end the user's processes at logout.
     type: bool
@@ -65,6 +71,7 @@ advice:
 
 from ..module_utils.ansible_adapter import NODE_OPTIONS, Options, Result, run_module
 from ..module_utils.errors import Invalid
+from ..module_utils.mux.registry import nexus_server
 from ..module_utils.node import Node
 from ..module_utils.operations import bootstrap
 from ..module_utils.packages import MANAGERS
@@ -74,6 +81,7 @@ ARGUMENT_SPEC = {
     "state": {"type": "str", "choices": ["installed", "ready"], "default": "ready"},
     "package_manager": {"type": "str", "choices": list(MANAGERS)},
     "linger": {"type": "bool", "default": True},
+    "resume_on_boot": {"type": "bool"},
 }
 
 
@@ -84,8 +92,10 @@ def run(node: Node, options: Options, check: bool) -> Result:
         installed = bootstrap.install(node, options["package_manager"], check)
         return {"changed": installed, "installed": installed}
     ready = bootstrap.prepare(node, options["linger"], check)
+    wanted = options["resume_on_boot"]
+    edited_crontab = wanted is not None and node.run(nexus_server(node.settings).resume_at_boot(wanted, check))
     return {
-        "changed": ready.made_directories or ready.began_lingering,
+        "changed": ready.made_directories or ready.began_lingering or edited_crontab,
         "version": ready.version,
         "began_lingering": ready.began_lingering,
         "advice": ready.remedy and f"systemd will end the sessions on {node.name} at logout: {ready.remedy}",

@@ -12,10 +12,12 @@ author: The Nexus maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - nexus.fleet.node
   - nexus.fleet.node.targets
+  - nexus.fleet.node.launch
 description:
   - Starts a detached session, unless one of that name exists, or kills it.
   - The session keeps 100,000 lines of history, and its output and exit status remain after its command has ended.
   - A session with a command is a job. Its output and its fate are also kept on the node's disk.
+  - A queued job counts as a session. Killing it takes it out of the queue.
   - Killing ends every process of the session, and fails if one survives.
 attributes:
   diff_mode:
@@ -36,45 +38,15 @@ options:
     choices: [warn, fail, replace]
     default: warn
     version_added: 0.2.0
-  command:
-    description:
-      - A shell line. It runs in the login shell if that is bash or zsh, and otherwise in C(sh).
-      - With neither this nor O(argv), the session runs the login shell.
-    type: str
-    default: ''
-  argv:
-    description: A program and its arguments, which no shell reads.
-    type: list
-    elements: str
-    default: []
-  directory:
-    description:
-      - Where the command starts. It must exist. C(~) is the node's home.
-      - A relative path, and the default, start at that home; on a local connection, at the current directory.
-    type: str
-    default: ''
-  environment:
-    description: Variables for the session.
-    type: dict
-    default: {}
+  recreate:
+    description: Replace a session that exists, even if it does not differ.
+    type: bool
+    default: false
+    version_added: 0.2.0
   node_environment:
     description: Further variables for each inventory host, by its name. This serves a task that fans out.
     type: dict
     default: {}
-  log:
-    description:
-      - A file on the node, with mode 0600 if new, that gets all the output and then C([exited STATUS]).
-      - A relative path starts at O(directory); on a local connection, at the current directory.
-    type: str
-    default: ''
-  auto_reap:
-    description: Remove the session when its command exits with status 0.
-    type: bool
-    default: false
-  size:
-    description: The size of the session until somebody attaches, as C(COLUMNSxROWS).
-    type: str
-    default: 200x50
   stdin:
     description:
       - What the command reads. V(client) and O(spool) are for C(nx run), which must then serve the job.
@@ -86,12 +58,6 @@ options:
     type: str
     choices: [none, apart, merged]
     default: none
-  verify:
-    description:
-      - Fail if the command's program is not there, and return from starting a shell only when it is at its prompt.
-      - That may wait for the node's login, for up to 15 seconds.
-    type: bool
-    default: true
   agent:
     description:
       - Start this coding agent, such as V(claude), V(codex), V(gemini) or V(opencode), in a conversation of its own.
@@ -171,7 +137,8 @@ from ..module_utils.ansible_adapter import (
 )
 from ..module_utils.errors import NexusError, NotFound
 from ..module_utils.jobs.stop import Stop
-from ..module_utils.model import Launch, Start, parse_size
+from ..module_utils.launch_options import LAUNCH_OPTIONS, launch_on
+from ..module_utils.model import Start, parse_size
 from ..module_utils.node import Node
 from ..module_utils.operations import existing, lifecycle
 from ..module_utils.operations.outcome import Outcome
@@ -179,19 +146,13 @@ from ..module_utils.operations.outcome import Outcome
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
     **TARGET_OPTIONS,
+    **LAUNCH_OPTIONS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "if_different": {"type": "str", "choices": ["warn", "fail", "replace"], "default": "warn"},
-    "command": {"type": "str", "default": ""},
-    "argv": {"type": "list", "elements": "str", "default": []},
-    "directory": {"type": "str", "default": ""},
-    "environment": {"type": "dict", "default": {}},
+    "recreate": {"type": "bool", "default": False},
     "node_environment": {"type": "dict", "default": {}},
-    "log": {"type": "str", "default": ""},
-    "auto_reap": {"type": "bool", "default": False},
-    "size": {"type": "str", "default": "200x50"},
     "stdin": {"type": "str", "choices": ["terminal", "null", "client"], "default": "terminal"},
     "spool": {"type": "str", "choices": ["none", "apart", "merged"], "default": "none"},
-    "verify": {"type": "bool", "default": True},
     "agent": {"type": "str", "default": ""},
     "prompt": {"type": "str", "default": ""},
     "worktree": {"type": "str", "default": ""},
@@ -214,30 +175,26 @@ def _kill(node: Node, options: Options, check: bool) -> Result:
 
 def _create(node: Node, options: Options, check: bool) -> Result:
     environment = {**options["environment"], **options["node_environment"].get(node.name, {})}
-    directory = node.path(options["directory"])
-    launch = Launch(
-        command=options["command"],
-        argv=tuple(options["argv"]),
-        directory=directory,
-        environment={str(name): str(value) for name, value in environment.items()},
-        log=options["log"] and node.path(options["log"], directory),
-        auto_reap=options["auto_reap"],
+    replaces = options["recreate"] or options["if_different"] == "replace"
+    launch = launch_on(
+        node,
+        {**options, "environment": environment},
         resume=tuple(options["resume"]),
         agent=options["agent"],
         has_first_prompt=bool(options["prompt"]),
         branch=options["worktree"],
     )
     if launch.branch:
-        launch = lifecycle.in_worktree(node, targets(options), launch, options["if_different"] == "replace", check)
+        launch = lifecycle.in_worktree(node, targets(options), launch, replaces, check)
     start = Start(parse_size(options["size"]), options["stdin"], options["spool"], options["verify"])
     outcome = lifecycle.create(node, targets(options), launch, start, check)
     made = Outcome({target: new for target, new in outcome.done.items() if new}, outcome.failed)
     if check and made.done:
-        existing.check_start(node, launch, start, check)
+        node.run(existing.start_check(node, launch, start, check))
     wanted = existing.Wanted(launch, any_directory=not (options["directory"] or node.settings.remote))
     kept = existing.compare(node, [target for target in outcome.done if target not in made.done], wanted).done
-    different = {target: each for target, each in kept.items() if each.differences}
-    if different and options["if_different"] == "replace":
+    different = {target: each for target, each in kept.items() if each.differences or options["recreate"]}
+    if different and replaces:
         for target, new in existing.replace(node, [*different], launch, start, from_options(Stop, options), check):
             made.add(target, new)
             del kept[target]

@@ -18,7 +18,7 @@ options:
   status:
     description: Keep only sessions in this state. A session has exited when all its panes have.
     type: str
-    choices: [any, running, exited, lost, killed]
+    choices: [any, queued, running, exited, failed, lost, killed]
     default: any
   also:
     description: Multiplexers to list besides O(muxes).
@@ -62,6 +62,7 @@ sessions:
     last_output: {description: When it last printed., type: str, sample: "2027-01-02T03:09:00Z"}
     job: {description: The id of its record; null if it has none., type: str}
     removed: {description: When it was removed; null unless it is in the history., type: str}
+    restarts: {description: How often its restart policy has run it again., type: int}
 unanswered:
   description: The multiplexers that gave no list, each with its C(mux), C(error) and C(msg).
   returned: success
@@ -84,7 +85,11 @@ from ..module_utils.operations.listing import list_each
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
-    "status": {"type": "str", "choices": ["any", "running", "exited", "lost", "killed"], "default": "any"},
+    "status": {
+        "type": "str",
+        "choices": ["any", "queued", "running", "exited", "failed", "lost", "killed"],
+        "default": "any",
+    },
     "also": {"type": "list", "elements": "str", "default": []},
     "all": {"type": "bool", "default": False},
     "history": {"type": "bool", "default": False},
@@ -93,7 +98,9 @@ ARGUMENT_SPEC = {
 
 def run(node: Node, options: Options, check: bool) -> Result:
     found = list_each(node, options["also"], discover=options["all"], history=options["history"])
-    sessions = [vars(session) for session in found.sessions if options["status"] in ("any", session.status)]
+    sessions = [
+        vars(session) for session in found.sessions if options["status"] in ("any", session.status, session.outcome)
+    ]
     return {
         "changed": False,
         "sessions": sessions,

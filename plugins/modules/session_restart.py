@@ -16,7 +16,20 @@ description:
   - Runs the command of an exited or lost session again, with its directory, environment, log and record.
   - A workspace's pane gets its commands again.
   - The scrollback stays, and a line marks where the new run begins.
+  - A job that was submitted goes back into the queue.
 options:
+  only:
+    description: Restart only those that have failed or are lost. With no O(name) or O(targets), all such sessions.
+    type: list
+    elements: str
+    choices: [failed, lost]
+    default: []
+    version_added: 0.2.0
+  environment:
+    description: Variables to add or change, for this run and later ones.
+    type: dict
+    default: {}
+    version_added: 0.2.0
   force:
     description: Stop the command first if it still runs. Without this, that is an error.
     type: bool
@@ -53,19 +66,26 @@ from ..module_utils.ansible_adapter import (
     targets,
 )
 from ..module_utils.jobs.stop import Stop
+from ..module_utils.launch_options import variables
 from ..module_utils.node import Node
-from ..module_utils.operations.lifecycle import restart
+from ..module_utils.operations.lifecycle import ended_badly, restart
 
 ARGUMENT_SPEC = {
     **NODE_OPTIONS,
     **TARGET_OPTIONS,
+    "only": {"type": "list", "elements": "str", "choices": ["failed", "lost"], "default": []},
+    "environment": {"type": "dict", "default": {}},
     "force": {"type": "bool", "default": False},
     "grace": {"type": "float"},
 }
 
 
 def run(node: Node, options: Options, check: bool) -> Result:
-    outcome = restart(node, targets(options), from_options(Stop, options), check)
+    if options["only"]:
+        named = ended_badly(node, targets(options) if options["name"] or options["targets"] else None, options["only"])
+    else:
+        named = targets(options)
+    outcome = restart(node, named, from_options(Stop, options), variables(options["environment"]), check)
     return report(outcome, bool(outcome.done))
 
 

@@ -25,6 +25,8 @@ HOST_KEYS = {
     "socket": "nexus_socket",
     "tmux": "nexus_tmux",
     "muxes": "nexus_muxes",
+    "slots": "nexus_slots",
+    "gpus": "nexus_gpus",
     **{key: f"nexus_{key}" for key in RECORD_KEYS},
 }
 _VARIABLE_PREFIXES = ("ansible_", "nexus_", "tmux_conf_", "node_")
@@ -90,6 +92,12 @@ def check_node_name(name: str) -> str:
     return name
 
 
+def check_group_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+", name) or name in ("all", "ungrouped", *(each.name for each in fields(FleetFile))):
+        raise Invalid(f"'{name}' cannot be a group's name. Use letters, digits and underscores.")
+    return name
+
+
 def check_inventory(path: Path) -> str:
     """Ansible's INI reader would take a byte order mark for a part of the first host's name."""
     if path.is_file() and path.suffix not in (".yml", ".yaml", ".json", ".toml"):
@@ -149,8 +157,7 @@ def _node_names(given: Fields, key: str) -> list[str]:
 def _group(name: str, members: Any) -> list[str]:
     if name in (each.name for each in fields(FleetFile)):
         raise Invalid(f"{name} stands below [groups], which makes it a group. Move it to the top of the file.")
-    if not re.fullmatch(r"[\w-]+", name) or name in ("all", "ungrouped"):
-        raise Invalid(f"'{name}' cannot be a group's name. Use letters, digits and underscores.")
+    check_group_name(name)
     return _node_names(Fields({name: members}, "groups", [name]), name)
 
 

@@ -65,7 +65,7 @@ class NodeAction(ActionBase):
             return self._options_for(host.name, own, host.variable)
 
         if self.fans_out(task_vars):
-            nodes = self.on_hosts(list(map(str, task_vars["ansible_play_batch"])), operation, options_for, task_vars)
+            nodes = self.on_batch(list(map(str, task_vars["ansible_play_batch"])), operation, options_for, task_vars)
             # As JSON, because Ansible walks over each value of a result several times.
             return {"changed": any(result["changed"] for result in nodes.values()), "nodes": json.dumps(nodes)}
         variable = self._with_defaults(lookup(task_vars, self._templar))
@@ -77,6 +77,12 @@ class NodeAction(ActionBase):
 
     def fans_out(self, task_vars: dict[str, Any]) -> bool:
         return bool(self._task.run_once and boolean(lookup(task_vars, self._templar)("nexus_fan_out") or False))
+
+    def on_batch(
+        self, names: list[str], operation: Operation, options_for: OptionsFor, task_vars: dict[str, Any]
+    ) -> dict[str, Result]:
+        """For a subclass whose hosts depend on each other."""
+        return self.on_hosts(names, operation, options_for, task_vars)
 
     def on_hosts(
         self, names: list[str], operation: Operation, options_for: OptionsFor, task_vars: dict[str, Any]

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -14,7 +14,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
     NotFound,
     Unreachable,
 )
-from ansible_collections.nexus.fleet.plugins.module_utils.model import count
+from ansible_collections.nexus.fleet.plugins.module_utils.model import QUEUED, Session, count
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
 from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import LOCAL
 from nx.address import Address, is_glob
@@ -105,6 +105,14 @@ def resolve_to_change(fleet: Fleet, names: Names, verb: str, **how: Any) -> Reso
     return resolved
 
 
+def resolve_every(fleet: Fleet, on: str | None, wanted: Callable[[Session], bool]) -> Resolved:
+    """For a change that names no session."""
+    listing = list_sessions(fleet, fleet.nodes_to_change(on) if on else ["all"])
+    listing.warn_of_unknown()
+    addresses = [each.address for each in listing.entries if wanted(each.session)]
+    return Resolved(listing.distinct(addresses if on else without_unnamed_local(addresses, listing)), listing=listing)
+
+
 def without_unnamed_local(addresses: Sequence[Address], listing: Listing) -> list[Address]:
     """For a glob or a `gc` that names no node, which is as if it named `all`."""
     spared = [address for address in addresses if listing.answers[address.node].get("unnamed")]
@@ -116,6 +124,8 @@ def without_unnamed_local(addresses: Sequence[Address], listing: Listing) -> lis
 def not_found(address: Address, listing: Listing) -> NexusError:
     for entry in listing.entries:
         if entry.session.is_only_a_record and address.name == entry.session.name and _on_node(address, entry.node):
+            if entry.session.status == QUEUED:
+                return NotFound(f"{entry.address} is queued, and has no session yet. `nx logs -f` waits for it.")
             advice = "`nx logs` reads it, and `nx restart` runs it again"
             return NotFound(f"{entry.address} {entry.label} has no session, since its tmux server has gone. {advice}.")
     names: dict[str, list[str]] = {}

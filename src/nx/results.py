@@ -53,14 +53,19 @@ class Waits(Results):
 
 
 def play_on(
-    fleet: Fleet, playbook: str, addresses: Sequence[Address], errors: Sequence[NexusError] = (), **arguments: Any
+    fleet: Fleet,
+    playbook: str,
+    addresses: Sequence[Address],
+    errors: Sequence[NexusError] = (),
+    also_on: Sequence[str] = (),
+    **arguments: Any,
 ) -> Results:
-    """`errors` are those met on the way here, to be reported with the rest."""
+    """`errors` are those met on the way here, to be reported with the rest. `also_on` are nodes with no target."""
     results = Results(errors=list(errors))
     if not addresses:
         return results
     targets = [vars(address) for address in addresses]
-    answers = fleet.ask_named(playbook, [address.node for address in addresses], targets=targets, **arguments)
+    answers = fleet.ask_named(playbook, [*(each.node for each in addresses), *also_on], targets=targets, **arguments)
     failed_nodes = {node: node_error(node, answer) for node, answer in answers.items() if node_failed(answer)}
     results.answers = answers
     results.errors += {str(error): error for error in failed_nodes.values()}.values()

@@ -1,6 +1,7 @@
 """A prompt reaches the model once and as it was written, or is refused and leaves nothing in the box."""
 
 import random
+import time
 
 import pytest
 
@@ -76,6 +77,8 @@ def test_no_prompt_answers_a_dialog_that_opens_meanwhile(nx, fleet, start, name)
     touched.unlink(missing_ok=True)
     agent = start(name)
     agent.prompt("go LATE2")
-    eventually(lambda: agent.prompt("1", code=None) and agent.seen["state"], "blocked", timeout=60)
+    until = time.monotonic() + 5  # Codex holds a dialog back for as long as somebody types
+    eventually(lambda: agent.prompt("1", code=None).code or time.monotonic() > until)
+    agent.becomes("blocked", seconds=30)
     assert "blocked" in agent.prompt("1", code=1).err
     assert (agent.seen["state"], touched.exists()) == ("blocked", False)

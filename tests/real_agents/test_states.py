@@ -21,7 +21,7 @@ def test_each_state_is_seen_at_any_width(nx, start, name, columns):
     agent.becomes("busy")
     nx("send", "--no-enter", "a", "x")
     states = []
-    eventually(lambda: states.append(agent.seen["state"]) or "Sentence 5" in nx("peek", "a").out, timeout=60)
+    eventually(lambda: states.append(agent.seen["state"]) or "Sentence 5" in nx("peek", "-n", 99, "a").out, timeout=60)
     assert set(states[:-1]) <= {"busy"}
     agent.press("BSpace")
     agent.becomes("idle")
@@ -38,7 +38,8 @@ def test_each_state_is_seen_at_any_width(nx, start, name, columns):
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
 def test_a_failed_turn_is_no_success_and_the_newest_failure_counts(start, name):
     agent = start(name)
-    for order, state in (("FAIL500", "error"), ("FAIL529", "error"), ("FAIL429", "over-limit")):
+    outages = [] if name == "gemini" else [("FAIL500", "error"), ("FAIL529", "error")]  # it never stops trying
+    for order, state in (*outages, ("FAIL429", "over-limit")):
         assert agent.turn(f"go {order}", code=1)["state"] == state
         if agent.seen["dialog"]:
             agent.nx("answer", "a", "stop")
@@ -115,8 +116,8 @@ def test_claude_is_idle_after_an_escape_and_takes_no_prompt_in_its_agents_view(s
 @pytest.mark.parametrize("name", ["claude", "gemini"])
 def test_background_work_shows(nx, start, name):
     agent = start(name)
-    agent.turn("go BACKGROUND", code=1)
-    nx("answer", "a", 1)
+    if agent.turn("go BACKGROUND", code=None)["state"] == "blocked":
+        nx("answer", "a", 1)
     agent.becomes("working-background", seconds=30)
 
 

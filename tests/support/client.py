@@ -35,7 +35,7 @@ class Program:
         with self.start(*args, stdin=subprocess.PIPE) as process:
             try:
                 out, err = process.communicate(stdin.encode(), timeout)
-            except subprocess.TimeoutExpired:
+            except BaseException:  # also the test's own timeout
                 process.kill()
                 raise
         result = Result(process.returncode, out.decode(), err.decode())

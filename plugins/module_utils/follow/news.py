@@ -5,19 +5,19 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from ..jobs.record import Record
 from ..jobs.state import Pane, ServerState, job_of
-from ..model import EXITED, KILLED, RUNNING
+from ..model import EXITED, KILLED, QUEUED, RUNNING
 from ..node import Node, succeeded
 from ..shell import Plan
 from .lines import LineAssembler
 from .record_reader import OutputReader, SpoolReader, StreamReader
 from .scrollback_reader import ScrollbackReader
-from .source import Ended, Gap, Item, Look, Reader, Source
+from .source import QUEUE_CHANGES, Ended, Gap, Item, Look, Reader, Source
 
 K = TypeVar("K", bound=Hashable)
 
@@ -43,6 +43,24 @@ class Cursor:
     readers: list[Reader] = field(default_factory=list)
     undecided_since: float | None = None
     only_run: int = 0  # the pane's process, if what is followed ends with it
+    is_queued: bool = False
+
+
+class _Awaited(Reader):
+    """For a queued job that keeps no output: its pane will be read."""
+
+    def __init__(self, reader_of: Callable[[Pane], Reader | None]) -> None:
+        super().__init__()
+        self._reader_of = reader_of
+
+    def of(self, pane: Pane) -> Reader:
+        return self._reader_of(pane) or self
+
+    def plan(self, look: Look) -> None:
+        return None
+
+    def is_behind(self, look: Look) -> bool:
+        return False
 
 
 class News(Generic[K]):
@@ -58,9 +76,10 @@ class News(Generic[K]):
         self._source = source
         self._ends: dict[K, list[Item]] = {}
         self._run_offsets: dict[str, int] = {}
+        self._queue_seen: int | None = None  # before the state at hand
         self._active = time.monotonic()
         self._eager_until = self._active + FIRST_SECONDS if pause is None else 0
-        self._must_look = self._must_refresh = False
+        self._must_look = self._must_refresh = self._has_started = False
 
     def refresh(self, node: Node, jobs: Sequence[str] = (), files: Sequence[str] = ()) -> None:
         """The look comes second, so that it has all the output of whatever the state calls ended.
@@ -70,7 +89,9 @@ class News(Generic[K]):
         self._must_refresh = True
         jobs = [*jobs, *(cursor.job for cursor in self.cursors.values() if cursor.job and cursor.undecided_since)]
         plans: list[Plan[Any]] = [self._source.state(jobs), self._source.look([*self._files(), *files])]
-        self.state, self.look = map(succeeded, node.attempt(plans))
+        before = [self._source.look([QUEUE_CHANGES])] if self._has_queued else []
+        *queue, self.state, self.look = map(succeeded, node.attempt([*before, *plans]))
+        self._queue_seen = queue[0].queue if queue else None
         self._decide()
         self._must_look, self._must_refresh = False, self._is_stale()
 
@@ -99,7 +120,7 @@ class News(Generic[K]):
             offset = self._run_offsets.get(job, 0) if this_run else 0
             return OutputReader(state.directory, job, assembler, offset, last)
         if isinstance(subject, Record):
-            return None
+            return _Awaited(lambda pane: self.text_reader(pane, color=color)) if subject.ticket else None
         server, pane = state.server, subject.id
         return ScrollbackReader(lambda rows: self._source.scrollback(server, pane, rows, color), pane, last, this_run)
 
@@ -111,6 +132,7 @@ class News(Generic[K]):
         self._must_refresh |= self._has_changed(cursor)
         if end := self._end_of(cursor):
             self._ends[key] = end
+        self._must_refresh |= cursor.is_queued
 
     def drop(self, key: K) -> None:
         self.cursors.pop(key, None)
@@ -135,11 +157,22 @@ class News(Generic[K]):
     def is_behind(self) -> bool:
         return any(reader.is_behind(self.look) for reader in self._readers())
 
+    @property
+    def _has_queued(self) -> bool:
+        return any(cursor.is_queued for cursor in self.cursors.values())
+
     def _readers(self) -> list[Reader]:
         return [reader for cursor in self.cursors.values() for reader in cursor.readers]
 
     def _files(self) -> list[str]:
-        return [glob for reader in self._readers() for glob in reader.files]
+        globs = [
+            glob
+            for cursor in self.cursors.values()
+            if not cursor.is_queued
+            for each in cursor.readers
+            for glob in each.files
+        ]
+        return [*globs, QUEUE_CHANGES] if self._has_queued else globs
 
     def _await_change(self, node: Node, seconds: float) -> None:
         silence = time.monotonic() - self._active
@@ -155,6 +188,7 @@ class News(Generic[K]):
         count = max(1, int(seconds / (pause + 0.01)))
         # After a silence, whatever a terminal prints moves its window's time of activity.
         quiet = silence > QUIET_SECONDS and not any(isinstance(each, SpoolReader) for each in self._readers())
+        quiet = quiet and not self._has_queued
         before = self.look
         looking = self._source.look(self._files(), before.checksum, pause, count, self.state.server if quiet else "")
         self.look = node.run(looking) or before
@@ -171,6 +205,8 @@ class News(Generic[K]):
             self._must_refresh = False
 
     def _is_stale(self) -> bool:
+        if self._has_started or (self._has_queued and self.look.queue != self._queue_seen):
+            return True
         return any(self._has_changed(cursor) for cursor in self.cursors.values())
 
     def _has_changed(self, cursor: Cursor) -> bool:
@@ -206,8 +242,13 @@ class News(Generic[K]):
         return items
 
     def _decide(self) -> None:
+        self._has_started = False
         for key, cursor in self.cursors.items():
-            if key not in self._ends and (end := self._end_of(cursor)):
+            was_queued = cursor.is_queued
+            end = [] if key in self._ends else self._end_of(cursor)
+            if was_queued and not cursor.is_queued and cursor.readers:  # the look at hand lacks its output
+                self._has_started = True
+            elif end:
                 self._ends[key] = end
 
     def _end_of(self, cursor: Cursor) -> list[Item]:
@@ -216,8 +257,14 @@ class News(Generic[K]):
         pane = state.panes_by_job.get(cursor.job) or (
             cursor.server == state.server and state.panes_by_id.get(cursor.pane)
         )
+        record = state.records.get(cursor.job)
+        cursor.is_queued = not pane and bool(record and record.status == QUEUED)
+        if cursor.is_queued:
+            cursor.pane, cursor.undecided_since = "", None
+            return []
         if pane:
             cursor.server, cursor.pane = state.server, pane.id
+            cursor.readers = [each.of(pane) if isinstance(each, _Awaited) else each for each in cursor.readers]
         if pane and cursor.only_run and (pane.pid != cursor.only_run or (pane.dead and pane.stopping == "restart")):
             return [RESTARTED, Ended(KILLED)]
         if pane and not pane.dead:
@@ -235,8 +282,7 @@ class News(Generic[K]):
                 return []
             end = Ended(KILLED) if pane.stopping else Ended(EXITED, pane.exit_code)
             return [*_unrecorded(cursor, pane.unrecorded), end]
-        record = state.records.get(cursor.job)
-        if not record or not record.processes:
+        if not record or not record.has_begun:
             return [Ended(VANISHED)] if asked or not cursor.job else []
         if record.status == RUNNING:
             return [Ended(VANISHED)] if waited > STATUS_SECONDS else []

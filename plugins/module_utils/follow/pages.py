@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ..errors import Invalid, NexusError, NotFound
 from ..jobs.record import JOB_ID, Record
 from ..jobs.state import Pane, ServerState, job_of
-from ..model import LOST
+from ..model import LOST, QUEUED
 from ..node import Node, succeeded
 from .lines import LineAssembler
 from .news import UNRECORDED
@@ -113,6 +113,8 @@ def _page(reader: _PageReader, subject: Pane | Record, last: int) -> Page:
         items.append(UNRECORDED)
     if not more and isinstance(subject, Record) and subject.status == LOST:
         items.append(Gap("its last output may be missing: it was lost with its tmux server"))
+    if isinstance(subject, Record) and subject.status == QUEUED:
+        items.append(Gap("it is queued, and has not started"))
     lines = [line for item in items if isinstance(item, Text) for line in item.lines]
     return Page(
         lines[-last:],

@@ -9,6 +9,8 @@ from typing import Protocol, Union
 from ..jobs.state import Pane, ServerState
 from ..shell import Plan
 
+QUEUE_CHANGES = "queue/changes"
+
 
 @dataclass(frozen=True)
 class Position:
@@ -27,6 +29,7 @@ class Look:
     checksum: str
     panes: dict[str, Position]
     segments: dict[tuple[str, str], list[tuple[int, int]]]  # of each job and stream: offset and size, in order
+    queue: int = 0  # grows when the queue changes, if QUEUE_CHANGES was looked at
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,9 @@ class Waiting:
             silent_for = max((started - self._heard[name] for name in self.pending), default=0) if quiet else 0
             self._take(self._news.next(node, min(seconds, max(0, quiet - silent_for)) if quiet else seconds))
             for name in list(self.pending) if quiet else ():
-                if started - self._heard[name] >= quiet:  # a look that began after that has found nothing
+                if self._news.cursors[name, 0].is_queued:
+                    self._heard[name] = time.monotonic()
+                elif started - self._heard[name] >= quiet:  # a look that began after that has found nothing
                     self.decide(name, Waited("quiet"))
         verdicts, self._verdicts = self._verdicts, {}
         return verdicts
@@ -66,7 +68,7 @@ class Waiting:
             self.decide(name, error)
         if self._condition.pattern or self._condition.quiet:
             return {name: [each.main] for name, each in found.items()}
-        return {name: [*each.panes, *each.records] for name, each in found.items()}
+        return {name: each.subjects for name, each in found.items()}
 
     def _follow(self, node: Node, chosen: dict[str, list[Pane | Record]]) -> None:
         news, condition = self._news, self._condition

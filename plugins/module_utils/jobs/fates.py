@@ -58,7 +58,7 @@ def read(node: str, settings: Settings) -> Plan[Fates]:
         jobs = {
             job: JobFate(each.status, each.exit_code, each.removed, "command" in each.alive, each.conversation)
             for job, each in parse_records(reply.text).items()
-            if each.processes
+            if each.has_begun
         }
         lines = re.findall(r"^fates:(.*)$", reply.text, re.MULTILINE)
         return Fates([fate for line in lines if (fate := _fate(line, node))], jobs)

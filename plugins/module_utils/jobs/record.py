@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import NexusError
-from ..model import EXITED, KILLED, LOST, RUNNING, Launch
+from ..model import EXITED, KILLED, LOST, QUEUED, RUNNING, Launch
 
 VERSION = 1
 JOB_ID = re.compile(r"[0-9a-f]{16}")
@@ -35,11 +35,16 @@ class Record:
     ended: int = 0
     changed: int = 0  # the time of its last event
     conversation: str = ""  # a coding agent's
+    ticket: str = ""  # its place in the queue, while it waits
+    has_begun: bool = False  # it has run, or has been queued
+    restarts: int = 0  # by its policy
 
     @property
     def status(self) -> str:
         if self.killed:
             return KILLED
+        if self.ticket:
+            return QUEUED
         if self.exit_code is not None:
             return EXITED
         if "supervisor" in self.alive:
@@ -52,28 +57,42 @@ class Record:
     def note(self, event: str, *details: str) -> None:
         """Take in a line of the status."""
         if event == "begin":
-            self.run_offset, self.removed = int(details[0]), ""
+            self.run_offset, self.removed, self.restarts = int(details[0]), "", 0
             self.created = self.created or int(details[1])
         elif event == "run" and len(details) == 3 and all(map(_IDENTITY.fullmatch, details)):
-            self.processes = dict(zip(("supervisor", "command", "server"), details))
-            self.exit_code, self.killed, self.incomplete = None, False, False
+            self._begin(dict(zip(("supervisor", "command", "server"), details)), "")
+        elif event == "queued":
+            self._begin({}, details[0])
+        elif event == "held":
+            self.ticket = ""
+        elif event == "retry":
+            self.restarts = int(details[0])
         elif event == "exited":
             self.exit_code, self.ended = int(details[0]), int(details[1])
         elif event == "killed":
-            self.killed = self.killed or self.exit_code is None
+            self.killed, self.ticket = self.killed or self.exit_code is None, ""
         elif event == "incomplete":
             self.incomplete = True
         elif event == "listed":
             self.removed = ""
         elif event == "removed":
-            self.removed = details[0]
+            self.removed, self.killed = details[0], self.killed or bool(self.ticket)
         if event in ("begin", "exited", "killed", "removed"):
             self.changed = int(details[-1])
+
+    def _begin(self, processes: dict[str, str], ticket: str) -> None:
+        self.processes, self.ticket, self.has_begun = processes, ticket, True
+        self.exit_code, self.killed, self.incomplete = None, False, False
 
 
 def new_id() -> str:
     """A later one sorts later, since a node's clock tells only whole seconds."""
     return f"{int(time.time() * 4096):011x}{os.urandom(3).hex()[:5]}"
+
+
+def new_ids(count: int) -> list[str]:
+    first = int(new_id(), 16)
+    return [f"{first + number:016x}" for number in range(count)]
 
 
 def launch_data(launch: Launch) -> dict[str, Any]:
@@ -107,6 +126,8 @@ def _record(job: str, files: dict[str, list[str]]) -> Record:
             record.note(*line.split())
         except (ValueError, IndexError, TypeError):
             continue
+    if not record.processes:
+        record.alive.clear()
     for line in files.get("launch", ()):
         try:
             stored, environment = json.loads(line), json.loads(files.get("environment", ["{}"])[-1])

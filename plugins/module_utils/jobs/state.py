@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ..errors import Invalid, NexusError, NotFound
-from ..model import Launch, PaneView
+from ..model import LOST, QUEUED, Launch, PaneView
 from .record import Record
 
 _PANE_ADDRESS = re.compile(r"(?P<window>[^.:;$@%={}!^+*-][^.:;]*)(?:\.(?P<pane>\d+))?")
@@ -37,9 +37,11 @@ class Pane:
     settled: bool  # it is dead, and all of its output and its status are in place
     launch: Launch | None  # None if nx did not start it
     job: str
+    restarts: int  # by its policy
     stopping: str  # kill or restart, once that has signalled it
     unrecorded: str  # the streams of which something did not reach the record
     full_screen: bool
+    size: tuple[int, int] | None  # if it was read for changes
     signature: str  # changes whenever the above may have
     details: Mapping[str, str] = field(repr=False)  # for the multiplexer's own use
 
@@ -54,6 +56,10 @@ class Selection:
     panes: list[Pane]
     records: list[Record]
     whole_session: bool = True
+
+    @property
+    def subjects(self) -> list[Pane | Record]:
+        return [*self.panes, *self.records]
 
     @property
     def main(self) -> Pane | Record:
@@ -87,13 +93,24 @@ class ServerState:
 
     @cached_property
     def orphans(self) -> dict[str, list[Record]]:
-        """By name, the jobs that nobody has removed, and whose server has gone or has lost its socket to this one."""
+        """By name, the jobs that nobody has removed and that have no pane: they are queued, or their server has gone
+        or has lost its socket to this one."""
         by_name: dict[str, list[Record]] = {}
         for record in self.records.values():
-            listed = record.processes and not record.removed
+            listed = record.has_begun and not record.removed
             if listed and record.id not in self.panes_by_job and not self._has_its_server(record):
                 by_name.setdefault(record.name, []).append(record)
         return by_name
+
+    @cached_property
+    def queued(self) -> list[Record]:
+        return [record for each in self.orphans.values() for record in each if record.status == QUEUED]
+
+    @cached_property
+    def to_start(self) -> list[Record]:
+        """Those that the node starts by itself, now or later."""
+        lost = [record for each in self.orphans.values() for record in each if record.status == LOST]
+        return [*self.queued, *(record for record in lost if record.launch.restart)]
 
     def _has_its_server(self, record: Record) -> bool:
         """Then its pane was made just after the list, or closed just before it."""

@@ -75,8 +75,13 @@ class Multiplexer(ABC):
         """For a follower that has just seen the session end."""
         raise self.cannot("remove exited sessions")
 
-    def restart(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
+    def restart(
+        self, node: Node, names: Sequence[str], stop: Stop, variables: Mapping[str, str], check: bool
+    ) -> BySession[None]:
         raise self.cannot("restart a session")
+
+    def rename(self, node: Node, old: str, new: str, check: bool) -> None:
+        raise self.cannot("rename a session")
 
     def source(self, what: str) -> Source:
         """For following sessions. `what` the caller wants to do goes into a refusal."""

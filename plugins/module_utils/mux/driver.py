@@ -53,6 +53,7 @@ class DrivenMultiplexer(Multiplexer):
             (launch.log, "keep a log of a session"),
             (start.stdin != "terminal" or start.has_client, "follow a session's output"),
             (start.size != DEFAULT_SIZE, "give a session a size"),
+            (launch.restart, "restart a session"),
             (launch.resume, "keep track of a coding agent"),
         ):
             if wanted:

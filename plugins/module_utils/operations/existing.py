@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from .. import launcher
 from ..errors import NexusError
 from ..jobs.stop import Stop
-from ..model import RUNNING, Created, Existing, Launch, Start, Target, status_label
+from ..model import QUEUED, RUNNING, Created, Existing, Launch, Start, Target, status_label
 from ..mux.base import Multiplexer
 from ..node import Node
 from ..shell import Plan, Reply, call, quote_path
@@ -44,7 +44,7 @@ def replace(
     node: Node, targets: Sequence[Target], launch: Launch, start: Start, stop: Stop, check: bool
 ) -> list[tuple[Target, Created | NexusError]]:
     """Nothing is ended for a session that could not start."""
-    check_start(node, launch, start, check)
+    node.run(start_check(node, launch, start, check))
     if check:
         return [(target, Created(replaced=True)) for target in targets]
     survivors = lifecycle.kill(node, targets, stop, check).ignoring_missing().failed
@@ -55,7 +55,7 @@ def replace(
     return [*survivors.items(), *lost.items(), *results.items()]
 
 
-def check_start(node: Node, launch: Launch, start: Start, check: bool) -> None:
+def start_check(node: Node, launch: Launch, start: Start, check: bool) -> Plan[None]:
     """As far as can be told without starting it."""
     directory, log = quote_path(launch.directory), quote_path(launch.log) if launch.log and not check else ""
     lines = [f"{call('nx_check_launch', directory, log)} || return"]
@@ -67,7 +67,7 @@ def check_start(node: Node, launch: Launch, start: Start, check: bool) -> None:
             raise NexusError(f"There is no program '{launch.program}' that can be run, so nothing was changed")
         launcher.check_places(reply, launch)
 
-    node.run(Plan("\n".join(lines), parse, seconds=launcher.LOGIN_SECONDS))
+    return Plan("\n".join(lines), parse, seconds=launcher.LOGIN_SECONDS)
 
 
 def _runs(launch: Launch) -> str:
@@ -81,7 +81,7 @@ def _compare(found: Existing, wanted: Wanted) -> Compared:
 
     session, launch, differences = found.session, found.launch, []
     runs = _runs(launch) if launch else session.command_line or session.command or "a program"
-    if session.status != RUNNING:
+    if session.status not in (QUEUED, RUNNING):
         differences.append(f"it has ended as {status_label(session.status, session.exit_code)}")
     if launch is None:
         return Compared(runs, differences)
@@ -94,6 +94,8 @@ def _compare(found: Existing, wanted: Wanted) -> Compared:
         differences.append(f"it was started in {launch.directory}")
     if absolute(launch.log) != absolute(new.log):
         differences.append(f"its log is {launch.log}" if launch.log else "it has no log")
+    if (launch.restart, launch.retries) != (new.restart, new.retries):
+        differences.append("it has another restart policy" if launch.restart else "it has no restart policy")
     old, now = launch.environment, new.environment
     names = [name for name in {**old, **now} if name not in _RANKS or (name in old and name in now)]
     if other := [name for name in names if old.get(name) != now.get(name)]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..agents.worktree import worktree_for
 from ..errors import Invalid
 from ..jobs import fates
 from ..jobs.stop import Stop
-from ..model import RUNNING, Created, Launch, Session, Start, Target, parse_duration, timestamp
+from ..model import QUEUED, RUNNING, Created, Launch, Session, Start, Target, parse_duration, timestamp
+from ..mux.base import Multiplexer
 from ..mux.registry import DEFAULT, multiplexer
 from ..node import Node
 from ..shell import Plan
@@ -33,7 +34,7 @@ class ReapFilter:
 
     def admits(self, session: Session) -> bool:
         """Whatever its age, which only its node can tell."""
-        return session.status != RUNNING and (not self.succeeded or session.exit_code == 0)
+        return session.status not in (QUEUED, RUNNING) and (not self.succeeded or session.exit_code == 0)
 
 
 def create(node: Node, targets: Sequence[Target], launch: Launch, start: Start, check: bool) -> Outcome[Created | None]:
@@ -67,18 +68,39 @@ def forget(node: Node, targets: Sequence[Target]) -> dict[str, str]:
     return {name: times.get(name, "") for name in names}
 
 
-def restart(node: Node, targets: Sequence[Target], stop: Stop, check: bool) -> Outcome[None]:
-    return for_each_multiplexer(node, targets, lambda mux, names: mux.restart(node, names, stop, check))
+def restart(
+    node: Node, targets: Sequence[Target], stop: Stop, variables: Mapping[str, str], check: bool
+) -> Outcome[None]:
+    return for_each_multiplexer(node, targets, lambda mux, names: mux.restart(node, names, stop, variables, check))
+
+
+def ended_badly(node: Node, targets: Sequence[Target] | None, how: Collection[str]) -> list[Target]:
+    """Those that have `failed`, or are `lost`. With no targets, of all the sessions."""
+    listed = [each for each in _listed(node, targets) if each.outcome in how]
+    return [Target(session.name, session.mux) for session in listed]
+
+
+def rename(node: Node, target: Target, new: str, check: bool) -> Outcome[None]:
+    def serve(mux: Multiplexer, names: list[str]) -> dict[str, None]:
+        mux.rename(node, names[0], new, check)
+        return dict.fromkeys(names)
+
+    return for_each_multiplexer(node, [target], serve)
+
+
+def _listed(node: Node, targets: Collection[Target] | None) -> list[Session]:
+    named = set(targets or ())
+    listed = list_all(node, [target.mux for target in named if target.mux]).sessions
+    return [
+        each
+        for each in listed
+        if targets is None or not named.isdisjoint(Target(each.name, mux) for mux in ("", each.mux))
+    ]
 
 
 def reap(node: Node, targets: Collection[Target] | None, wanted: ReapFilter, check: bool) -> Outcome[Session]:
     """With no targets, of all the sessions."""
-
-    def is_named(session: Session) -> bool:
-        return targets is None or any(Target(session.name, mux) in targets for mux in ("", session.mux))
-
-    listed = list_all(node, [target.mux for target in targets or () if target.mux]).sessions
-    sessions = list(filter(wanted.admits, filter(is_named, listed)))
+    sessions = list(filter(wanted.admits, _listed(node, targets)))
     if wanted.seconds:  # by the node's clock, as the sessions' times are
         quiet_since = timestamp(node.run(Plan("date +%s", lambda reply: int(reply.text))) - wanted.seconds)
         sessions = [session for session in sessions if (session.last_output or quiet_since) < quiet_since]

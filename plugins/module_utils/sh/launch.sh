@@ -19,12 +19,17 @@ nx_adopt_caller() {
   command eval "$1" 2>/dev/null
 }
 
-# NAME: unsets all the exported variables but that one and the pane's own.
+# Keeps of the variables of whoever started the server only those that a login begins with. Prints nothing.
+nx_forget_caller() {
+  nx_forget_variables 'HOME USER LOGNAME SHELL PATH LANG LC_ALL TMPDIR TMUX_TMPDIR SSH_AUTH_SOCK XDG_RUNTIME_DIR'
+}
+
+# "NAME…": unsets all the exported variables but those and the pane's own.
 nx_forget_variables() {
   # shellcheck disable=SC2013
   for nx_variable in $(exec awk 'BEGIN { for (name in ENVIRON) if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/) print name }'); do
-    case $nx_variable in
-      TMUX | TMUX_PANE | TERM | TERM_PROGRAM | TERM_PROGRAM_VERSION | PWD | NX_LAUNCH_ENVIRONMENT | "$1") ;;
+    case " TMUX TMUX_PANE TERM TERM_PROGRAM TERM_PROGRAM_VERSION PWD NX_LAUNCH_ENVIRONMENT $1 " in
+      *" $nx_variable "*) ;;
       *) command unset "$nx_variable" 2>/dev/null ;;
     esac
   done

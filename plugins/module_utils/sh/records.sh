@@ -33,14 +33,37 @@ nx_is_alive() {
   nx_identify "${2%%:*}" && [ "$nx_identity" = "$1" ]
 }
 
+# IDENTITY…: returns whether one of those processes still runs.
+nx_any_alive() {
+  for nx_process; do
+    ! nx_is_alive "$nx_process" || return 0
+  done
+  return 1
+}
+
+# RECORD: sets $nx_state to queued, run, ended or nothing; $nx_run to the three processes of its present run, $nx_runs to
+# how many it has had, $nx_restarts to how many its policy has made, and $nx_ticket to its place in the queue.
+# shellcheck disable=SC2034
+nx_read_status() {
+  nx_state='' nx_run='' nx_runs=0 nx_restarts=0 nx_ticket=''
+  [ -r "$1/status" ] || return 0
+  while read -r nx_event nx_detail; do
+    case $nx_event in
+      begin) nx_restarts=0 ;;
+      queued) nx_state=queued nx_run='' nx_ticket=${nx_detail% *} ;;
+      run) nx_state=run nx_run=$nx_detail nx_runs=$((nx_runs + 1)) ;;
+      retry) nx_restarts=${nx_detail%% *} ;;
+      exited | killed | held | removed) nx_state=ended ;;
+    esac
+  done <"$1/status"
+}
+
 # ID…: prints `ID/alive:WHO` for those of each job's supervisor, command and server that run. In the jobs' directory.
 nx_print_alive() (
   exec 2>/dev/null
   for id; do
-    run=
-    while read -r event detail; do
-      [ "$event" != run ] || run=$detail
-    done <"$id/status"
+    nx_read_status "$id"
+    run=$nx_run
     for who in supervisor command server; do
       [ -z "$run" ] || ! nx_is_alive "${run%% *}" || echo "$id/alive:$who"
       run=${run#* }
@@ -98,18 +121,23 @@ nx_find_segments() {
 nx_open_record() (
   umask 077
   [ -e "$1" ] || trap 'rm -rf "$1"' EXIT
-  mkdir -p "$1" "${1%/*}/listed" && cd "$1" || exit
-  nx_find_segments output
-  offset=0
-  [ -z "$nx_newest" ] || offset=$((nx_newest + $(wc -c <"output.$nx_newest")))
-  # Only a program names the cause of a failed write in every shell.
-  printf '%s\n' "$3" 2>/dev/null >>launch || { printf '\n%s\n' "$3" | cat >>launch; } || exit
-  [ -z "$5" ] || [ -n "$nx_newest" ] || true >output.0 || exit
-  [ -z "$4" ] || printf '%s\n' "$4" >environment || exit
-  printf '%s\n' "$2" >name && echo "begin $offset $(date +%s)" >>status && true >"../listed/${1##*/}" || exit
-  [ ! -e removed ] || rm -f removed
+  mkdir -p "$1" "${1%/*}/listed" && cd "${1%/*}" || exit
+  nx_write_record "${1##*/}" "$2" "$3" "$4" "$5" "$(date +%s)" || exit
   trap - EXIT
 )
+
+# ID NAME LAUNCH ENVIRONMENT KEEP-OUTPUT TIME: in the jobs' directory. For a new record this starts no process.
+nx_write_record() {
+  nx_find_segments "$1/output"
+  nx_offset=0
+  [ -z "$nx_newest" ] || nx_offset=$((nx_newest + $(wc -c <"$1/output.$nx_newest")))
+  # Only a program names the cause of a failed write in every shell.
+  printf '%s\n' "$3" 2>/dev/null >>"$1/launch" || { printf '\n%s\n' "$3" | cat >>"$1/launch"; } || return
+  [ -z "$5" ] || [ -n "$nx_newest" ] || true >"$1/output.0" || return
+  [ -z "$4" ] || printf '%s\n' "$4" >"$1/environment" || return
+  printf '%s\n' "$2" >"$1/name" && echo "begin $nx_offset $6" >>"$1/status" && true >"listed/$1" || return
+  [ ! -e "$1/removed" ] || rm -f "$1/removed"
+}
 
 # JOBS ID…: removes the records of jobs that never ran.
 nx_discard() (
@@ -117,6 +145,11 @@ nx_discard() (
   shift
   [ $# = 0 ] || rm -rf "$@"
 )
+
+# RECORD NAME: notes the session's new name, if there is a record.
+nx_note_name() {
+  [ ! -e "$1/name" ] || printf '%s\n' "$2" >>"$1/name"
+}
 
 # RECORD: puts a job that was removed on the list again.
 nx_relist() (
@@ -143,8 +176,10 @@ nx_retire() (
     [ -e "listed/$id" ] || continue
     echo "$line" >>"$id/status"
     true >"$id/removed"
-    files="$files listed/$id $id/environment"
+    files="$files listed/$id"
+    for file in environment start; do [ ! -e "$id/$file" ] || files="$files $id/$file"; done
   done
+  [ "${#files}" -lt 100000 ] || { echo "$files" | xargs rm -f; exit; }
   # shellcheck disable=SC2086
   [ -z "$files" ] || exec rm -f $files
 )

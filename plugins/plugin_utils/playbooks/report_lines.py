@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils.model import status_label
+from ...module_utils.model import count, status_label
 from ...module_utils.mux.registry import DEFAULT
 
 _CONF = {
@@ -22,6 +22,8 @@ def describe(host: str, result: Mapping[str, Any], did: str, check: bool) -> lis
         difference = "; ".join(each["differences"])
         lines.append(f"{_address(host, each)} exists already{difference and ', but '}{difference}")
     lines += [f"{host}+{each['mux']} gave no answer: {each['msg']}" for each in result.get("unanswered", ())]
+    if result.get("warning"):
+        lines.append(f"Warning: {host}: {result['warning']}")
     if result.get("needs_tmux"):
         lines.append(f"Would install tmux on {host}")
     if result.get("version"):
@@ -75,7 +77,12 @@ def _session(host: str, session: Mapping[str, Any], did: str, check: bool) -> It
         label = status_label(session["status"], session["exit_code"])
         facts = (session["directory"], session["command_line"] or session["command"])
         removed = session.get("removed") and f"(removed {session['removed']})"
-        yield " ".join(filter(None, (did, address, label, *facts, removed)))
+        restarts = session.get("restarts") and f"({count(session['restarts'], 'restart')})"
+        yield " ".join(filter(None, (did, address, label, restarts, *facts, removed)))
+    elif "to" in session:
+        yield f"{did} {address} to {session['to']}"
+    elif "command_line" in session:
+        yield f"{did} {address}: {session['command_line']}"
     elif session.get("carried"):
         yield f"{'Would carry' if check else 'Carried'} over {address}: {session['carried']}"
     else:

@@ -7,7 +7,7 @@ from functools import cached_property
 from ...module_utils import advice
 from ...module_utils.jobs import fates
 from ...module_utils.jobs.fates import Fate, Fates
-from ...module_utils.model import EXITED, RUNNING
+from ...module_utils.model import EXITED, QUEUED, RUNNING
 from ...module_utils.node import Node
 from ...module_utils.operations.workspace import Converged, NodeState, converge
 from ...module_utils.shell import Plan, ignore
@@ -94,7 +94,7 @@ def _change(entry: Entry, node: str, found: NodeState, at_source: Fates | None, 
             entry.name, False, refusal=f"Its command has outlived its pane: {advice.FORCED_RESTART} starts it anew"
         )
     copies = [(name, job, each.jobs[job]) for name, each in others.items() for job in saved.jobs & each.jobs.keys()]
-    if running := [name for name, _, fate in copies if fate.status == RUNNING]:
+    if running := [name for name, _, fate in copies if fate.status in (QUEUED, RUNNING)]:
         return Change(entry.name, False, notes=[f"its job runs on {running[0]} now"])
 
     def without_later_runs(pane: PaneSpec) -> PaneSpec:

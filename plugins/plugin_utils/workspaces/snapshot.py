@@ -147,6 +147,10 @@ def _pane(data: Any, place: str) -> PaneSpec:
         agent=given.text("agent"),
         has_first_prompt=given.flag("has_first_prompt"),
         branch=given.text("branch"),
+        needs_slot=given.flag("needs_slot"),
+        restart=given.text("restart"),
+        retries=given.whole("retries"),
+        copy=given.text("copy"),
     )
     if given.text("job") and not JOB_ID.fullmatch(given.text("job")):
         given.refuse("job", "must be 16 hexadecimal digits.")

@@ -23,7 +23,7 @@ awx_templates:
         type: multiplechoice
         required: false
         default: any
-        choices: ["any", "running", "exited", "lost", "killed"]
+        choices: ["any", "queued", "running", "exited", "failed", "lost", "killed"]
       - &history
         variable: nexus_history
         question_name: History
@@ -70,7 +70,8 @@ awx_templates:
         default: ""
         min: 0
         max: 100000
-      - variable: nexus_directory
+      - &directory
+        variable: nexus_directory
         question_name: Directory
         question_description: If empty, the node's home.
         type: text
@@ -78,7 +79,8 @@ awx_templates:
         default: ""
         min: 0
         max: 1024
-      - variable: nexus_environment
+      - &environment
+        variable: nexus_environment
         question_name: Environment
         question_description: NAME=VALUE on each line. The job's details show it.
         type: textarea
@@ -86,7 +88,8 @@ awx_templates:
         default: ""
         min: 0
         max: 100000
-      - variable: nexus_log
+      - &log
+        variable: nexus_log
         question_name: Log file
         question_description: A file on the node for the output and the exit status.
         type: text
@@ -126,6 +129,23 @@ awx_templates:
         default: ""
         min: 0
         max: 1024
+      - &restart
+        variable: nexus_restart
+        question_name: Restart
+        question_description: When its node runs the command again.
+        type: multiplechoice
+        required: false
+        default: ""
+        choices: ["on-failure", "always"]
+      - &retries
+        variable: nexus_retries
+        question_name: Retries
+        question_description: The most restarts. If empty, there is no limit.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 7
       - variable: nexus_replace
         question_name: Replace
         question_description: End a session of that name that has exited or was started otherwise.
@@ -142,6 +162,48 @@ awx_templates:
         default: ""
         min: 0
         max: 1024
+
+  - name: submit
+    description: Queue jobs on the nodes with the least work
+    playbook: playbooks/submit.yml
+    survey:
+      - *named_nodes
+      - variable: nexus_name
+        question_name: Name
+        question_description: "Such as train-{seed}."
+        type: text
+        required: true
+        default: ""
+        min: 0
+        max: 1024
+      - variable: nexus_command
+        question_name: Command
+        question_description: "A shell line, where {KEY} becomes one quoted word."
+        type: textarea
+        required: true
+        default: ""
+        min: 0
+        max: 100000
+      - variable: nexus_each
+        question_name: Values
+        question_description: KEY=VALUE,VALUE on each line. There is a job for each combination.
+        type: textarea
+        required: false
+        default: ""
+        min: 0
+        max: 100000
+      - *directory
+      - *environment
+      - *log
+      - *restart
+      - *retries
+      - variable: nexus_replace
+        question_name: Replace
+        question_description: First end the sessions and jobs that have those names.
+        type: multiplechoice
+        required: false
+        default: "false"
+        choices: ["true", "false"]
 
   - name: capture
     description: Read a session's output
@@ -266,7 +328,22 @@ awx_templates:
     playbook: playbooks/restart.yml
     survey:
       - *named_nodes
-      - *session
+      - variable: nexus_name
+        question_name: Session
+        question_description: Its exact name. If empty, all those that Only chooses.
+        type: text
+        required: false
+        default: ""
+        min: 0
+        max: 1024
+      - variable: nexus_only
+        question_name: Only
+        question_description: Those that have failed, or are lost.
+        type: multiplechoice
+        required: false
+        default: ""
+        choices: ["failed", "lost", "failed,lost"]
+      - *environment
       - variable: nexus_force
         question_name: Force
         question_description: Stop it first if it still runs.

@@ -14,3 +14,6 @@ argument_specs:
         description: Turn lingering on where systemd would end the user's processes at logout. Otherwise only say so.
         type: bool
         default: true
+      node_resume_on_boot:
+        description: Have cron resume the queue and the jobs with a restart policy at boot. Unset, the crontab is left alone.
+        type: bool

@@ -15,6 +15,7 @@
   nexus.fleet.node_tmux:
     state: ready
     linger: "{{ node_linger }}"
+    resume_on_boot: "{{ node_resume_on_boot | default(omit) }}"
   register: node_ready
   when: not (ansible_check_mode and node_found.tmux.path == '' and node_found.package_manager != '' and node_install_tmux | bool)
 

@@ -5,7 +5,15 @@ from datetime import datetime
 
 import click
 
-from ansible_collections.nexus.fleet.plugins.module_utils.model import EXITED, KILLED, LOST, RUNNING
+from ansible_collections.nexus.fleet.plugins.module_utils.model import (
+    EXITED,
+    FAILED,
+    KILLED,
+    LOST,
+    QUEUED,
+    RUNNING,
+    count,
+)
 from nx.fleet import Fleet
 from nx.listing import ListedSession, list_sessions
 from nx.ui import options, output, table
@@ -14,7 +22,9 @@ from nx.ui import options, output, table
 @options.fleet_command("list")
 @options.on
 @click.option(
-    "--status", type=click.Choice([RUNNING, EXITED, LOST, KILLED], case_sensitive=False), help="Only such sessions."
+    "--status",
+    type=click.Choice([QUEUED, RUNNING, EXITED, FAILED, LOST, KILLED], case_sensitive=False),
+    help="Only such sessions.",
 )
 @click.option("--history", is_flag=True, help="Also the jobs that were reaped or killed.")
 @click.option("-a", "--all", "everything", is_flag=True, help="Also other tmux servers, screen, zellij and abduco.")
@@ -55,13 +65,14 @@ def command(fleet: Fleet, on: str | None, status: str | None, history: bool, eve
 
 def _row(entry: ListedSession) -> list[str]:
     session = entry.session
+    label = f"{entry.label} {count(session.restarts, 'restart')}" if session.restarts else entry.label
     return [
         entry.address.source,
         session.name,
         session.directory or "-",
         session.command_line or session.command or "-",
         _since(session.created) if session.created else "-",
-        f"{entry.label} removed {_since(session.removed)} ago" if session.removed else entry.label,
+        f"{label} removed {_since(session.removed)} ago" if session.removed else label,
     ]
 
 

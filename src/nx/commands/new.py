@@ -1,4 +1,5 @@
-from dataclasses import replace
+import dataclasses
+from typing import Any
 
 import click
 
@@ -15,6 +16,8 @@ from nx.ui.report import report
 @options.fleet_command("new", **options.TEXT_FOLLOWS)
 @options.on
 @options.launch
+@options.policy
+@options.replace
 @click.option("--agent", metavar="AGENT", help="Start a coding agent: claude, codex, gemini or opencode.")
 @click.option("--prompt", metavar="TEXT", help="The agent's first prompt.")
 @click.option("--worktree", metavar="BRANCH", help="Give the agent a git worktree of --dir, on this branch.")
@@ -27,10 +30,14 @@ def command(
     fleet: Fleet,
     on: str | None,
     directory: str | None,
+    push: str | None,
     variables: tuple[str, ...],
     log: str | None,
     no_record: bool,
     size: str | None,
+    restart: str | None,
+    retries: int | None,
+    replace: bool,
     agent: str | None,
     prompt: str | None,
     worktree: str | None,
@@ -50,17 +57,22 @@ def command(
       nx new --dir '~/app' dev-server/api python serve.py
       nx new --on gpu train 'python train.py --rank $NX_RANK'
     """
+    if push:
+        fleet.terminal.stay_in_client()
     address = Address.parse(name, name_needed=False)
     launch = launch_of(options.text_after_name(words), directory, variables, log, no_record)
     if attach:
         check_terminal(fleet)
-    address = replace(address, mux=mux or address.mux)
+    address = dataclasses.replace(address, mux=mux or address.mux)
+    how: dict[str, Any] = {"size": size, "restart": restart, "retries": retries, "recreate": replace}
     results = new(
-        fleet, address, on, launch, agent=agent, prompt=prompt, worktree=worktree, size=size, with_endpoint=attach
+        fleet, address, on, launch, push, agent=agent, prompt=prompt, worktree=worktree, with_endpoint=attach, **how
     )
 
     def sentence(made: Address) -> str:
-        return f"Created session {made}" + f" in {results.done[made]['directory']}" * bool(worktree)
+        result = results.done[made]
+        place = f" in {result['directory']}" if worktree or push else ""
+        return f"Created session {made}{place}" + (", in place of the old one" if result["replaced"] else "")
 
     status = report(results, sentence, as_json)
     if results.done and fleet.config.auto_reap_clean_exit:

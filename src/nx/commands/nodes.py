@@ -45,11 +45,18 @@ def list_nodes(fleet: Fleet, on: str | None, check: bool, as_json: bool) -> int:
 @options.fleet_command("add")
 @click.option("-p", "--port", type=click.IntRange(1, 65535), metavar="PORT", help="The ssh port.")
 @click.option("--name", metavar="NAME", help="The node's name in the fleet. Default: HOST.")
+@click.option("-g", "--group", "groups", metavar="GROUP", multiple=True, help="Also put the nodes into this group.")
 @click.option("-K", "--ask-become-pass", is_flag=True, help="Ask for the password that installing tmux needs.")
 @options.as_json
 @click.argument("hosts", metavar="[[USER@]HOST]...", nargs=-1)
 def add_nodes(
-    fleet: Fleet, port: int | None, name: str | None, ask_become_pass: bool, as_json: bool, hosts: tuple[str, ...]
+    fleet: Fleet,
+    port: int | None,
+    name: str | None,
+    groups: tuple[str, ...],
+    ask_become_pass: bool,
+    as_json: bool,
+    hosts: tuple[str, ...],
 ) -> int:
     """Bootstrap hosts and add them to the fleet.
 
@@ -68,7 +75,7 @@ def add_nodes(
     wanted = [NewHost.parse(text, port, name) for text in hosts or add.offer(fleet)]
     if ask_become_pass:
         fleet.ask_password("BECOME password")
-    return add.add(fleet, wanted, as_json)
+    return add.add(fleet, wanted, groups, as_json)
 
 
 @options.fleet_command("rm")

@@ -25,6 +25,7 @@ def command(
     fleet: Fleet,
     on: str | None,
     directory: str | None,
+    push: str | None,
     variables: tuple[str, ...],
     log: str | None,
     no_record: bool,
@@ -45,6 +46,8 @@ def command(
     Example:
       nx run --on gpu -- make test
     """
+    if push:
+        fleet.terminal.stay_in_client()
     launch = new.launch_of(words, directory, variables, log, no_record)
     started: list[Address] = []
 
@@ -53,7 +56,7 @@ def command(
         return Printer(addresses if len(addresses) > 1 else (), as_json)
 
     try:
-        waits = run.run(fleet, name, on, launch, _stdio(no_stdin, as_json), on_start, keep, size=size)
+        waits = run.run(fleet, name, on, launch, _stdio(no_stdin, as_json), on_start, keep, size=size, push=push)
     except (KeyboardInterrupt, BrokenPipeError):
         again = shlex.join([*(f"-i{source}" for source in fleet.sources), *map(str, started)])
         if started:

@@ -30,6 +30,9 @@ def answers_of_fan_out(play: Callable[[Collection[str]], list[TaskEvent]]) -> di
 def answers_of_each(events: Sequence[TaskEvent]) -> dict[str, Result]:
     """Of a task that ran once for each host. A host keeps the place of its start."""
     results = {event.host: event.result for event in events}
+    for result in results.values():
+        if "nodes" in result:  # some tasks always serve all their hosts at once
+            return dict(json.loads(result["nodes"]))
     return {host: result if _is_ours(result) else _ansibles_failure(result) for host, result in results.items()}
 
 

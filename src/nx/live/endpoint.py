@@ -14,5 +14,7 @@ class Endpoint:
 
     @classmethod
     def of(cls, result: Result) -> "Endpoint":
-        settings = {**result["settings"], "muxes": tuple(result["settings"]["muxes"])}
+        settings: Result = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in result["settings"].items()
+        }
         return cls(SshCommand(**result["ssh_command"]), Settings(**settings))

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusErr
 from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch
 from nx.address import Address
 from nx.fleet import Fleet
+from nx.jobs.submit import submit
 from nx.listing import list_sessions
 from nx.resolve import Names
 from nx.results import Results
@@ -23,6 +24,8 @@ MAX_LINES = 2000  # of an answer, which goes into a model's context
 Json = dict[str, Any]
 Name = Annotated[str, Field(description="A session: NODE/NAME, or NAME where only one node has it")]
 On = Annotated[str | None, Field(description="The nodes: an Ansible host pattern")]
+Policy = Annotated[Literal["on-failure", "always"] | None, Field(description="When its node runs it again")]
+Retries = Annotated[int | None, Field(ge=0, description="The most restarts")]
 Seconds = Annotated[float, Field(gt=0, le=3600, description="Give up after this many seconds")]
 
 
@@ -76,11 +79,31 @@ class Writes(Toolbox):
         agent: str = "",
         prompt: str = "",
         worktree: Annotated[str, Field(description="A branch, for a git worktree of the directory")] = "",
+        restart: Policy = None,
+        retries: Retries = None,
     ) -> Json:
         """Start a session that runs a shell line, a login shell, or a coding `agent` such as claude."""
         launch = Launch(command, directory=directory, environment=environment or {})
+        how: Json = {"agent": agent, "prompt": prompt, "worktree": worktree, "restart": restart, "retries": retries}
+        return _answer(new.new(self._fleet, Address.parse(name), None, launch, **how))
+
+    def submit(
+        self,
+        name: str,
+        command: str,
+        on: On = None,
+        each: Annotated[dict[str, list[str]] | None, Field(description="The values of each {KEY}")] = None,
+        directory: str = "",
+        environment: dict[str, str] | None = None,
+        restart: Policy = None,
+        retries: Retries = None,
+        dry_run: bool = False,
+    ) -> Json:
+        """Queue a shell line for each combination of values, on the nodes with the least work for their slots. {KEY}
+        stands for a value in the name, and as one quoted word in the command."""
+        launch = Launch(command, directory=directory, environment=environment or {})
         return _answer(
-            new.new(self._fleet, Address.parse(name), None, launch, agent=agent, prompt=prompt, worktree=worktree)
+            submit(self._fleet, name, on, launch, None, dry_run, each=each, restart=restart, retries=retries)
         )
 
     def send(self, name: Name, text: str = "", enter: bool = True, keys: Sequence[str] = ()) -> Json:

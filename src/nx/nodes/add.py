@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, LoginNeedsPerson, NexusError
+from ansible_collections.nexus.fleet.plugins.plugin_utils.fleet_file import check_group_name
 from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import IMPLICIT_GROUP, LOCAL
 from nx.engine import scratch
 from nx.engine.play import NoSuchHost, TaskEvent
@@ -61,19 +62,24 @@ def members(fleet: Fleet) -> dict[str, str]:
     return {node: result.get("source", "") for node, result in fleet.ask("nodes", ["all"], gather=[]).items()}
 
 
-def add(fleet: Fleet, hosts: Sequence[NewHost], as_json: bool) -> int:
+def add(fleet: Fleet, hosts: Sequence[NewHost], groups: Sequence[str], as_json: bool) -> int:
     known = members(fleet)
     own = [host for host in dict.fromkeys(hosts) if _is_ours(fleet, host, known)]
     names = list(dict.fromkeys(host.name for host in hosts))
     if len(names) < len(set(hosts)):
         raise Invalid("Two of these hosts would have the same name. Add them one at a time, with --name.")
+    for group in groups:
+        if check_group_name(group) in (*known, *names):
+            raise Invalid(f"{group} is the name of a node, so it cannot be that of a group.")
+        if foreign := [host.name for host in hosts if host not in own]:
+            raise Invalid(f"{foreign[0]} comes from {known[foreign[0]]}. Put it into its groups there.")
     progress = Progress(as_json)
     with scratch.directory() as directory:
         trial = _with_hosts(fleet, [host for host in own if host.name not in known], Path(directory))
         _bootstrap(trial, names, progress)
     for host in own:
         if host.name in progress.finished:
-            _write_down(host, progress)
+            _write_down(host, groups, progress)
     if as_json:
         added = [progress.added[node] for node in names if node in progress.finished - progress.errors.keys()]
         output.emit_json({"nodes": added, "errors": errors_as_json(progress.errors)})
@@ -127,10 +133,10 @@ def _bootstrap(fleet: Fleet, nodes: list[str], progress: Progress) -> None:
             progress.errors.setdefault(node, NexusError(f"The bootstrap of {node} did not finish. Try again with -v."))
 
 
-def _write_down(host: NewHost, progress: Progress) -> None:
+def _write_down(host: NewHost, groups: Sequence[str], progress: Progress) -> None:
     node = host.name
     try:
-        joined = membership.join(host)
+        joined = membership.join(host, groups)
     except (NexusError, OSError) as error:
         progress.errors[node] = NexusError(f"{node} is ready, but could not be added: {error}")
         return
@@ -139,6 +145,8 @@ def _write_down(host: NewHost, progress: Progress) -> None:
     else:
         line = f"Added SSH config for {node}" if joined.ssh_block else f"SSH config for {node} is up to date"
         progress.say(node, line, joined.listed or joined.ssh_block)
+    for group in groups:
+        progress.say(node, f"{node} is in the group {group}", node not in joined.members_before.get(group, ()))
     if joined.first_ssh_block and not ssh_files.is_included():
         output.note(
             "For plain ssh to use these hosts too, put this line at the top of ~/.ssh/config (nx does not need it):"

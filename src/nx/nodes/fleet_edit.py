@@ -2,6 +2,7 @@
 
 import contextlib
 import tomllib
+from collections.abc import Sequence
 from typing import Any
 
 import tomlkit
@@ -26,6 +27,16 @@ def with_node(text: str, host: NewHost) -> str:
     table = tomlkit.inline_table()
     table.update(host.settings)
     document["hosts"][host.name] = table
+    return tomlkit.dumps(document)
+
+
+def with_groups(text: str, name: str, groups: Sequence[str]) -> str:
+    document: Any = tomlkit.parse(text)
+    for group in groups:
+        if group not in document.setdefault("groups", {}):
+            document["groups"][group] = [name]
+        elif not _places(document["groups"][group], name):
+            document["groups"][group].append(name)
     return tomlkit.dumps(document)
 
 

@@ -4,7 +4,7 @@ import codecs
 import contextlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,7 @@ class Joined:
     listed: bool  # newly, in fleet.toml
     ssh_block: bool
     first_ssh_block: bool
+    members_before: dict[str, list[str]]  # of each group
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def check_same_host(config: FleetFile, host: NewHost) -> None:
         )
 
 
-def join(host: NewHost) -> Joined:
+def join(host: NewHost, groups: Sequence[str]) -> Joined:
     with _files() as (fleet, ssh):
         config = fleet_file.parse(fleet.text, fleet.path)
         check_same_host(config, host)
@@ -81,10 +82,12 @@ def join(host: NewHost) -> Joined:
             moved = host.settings and host.name not in config.nodes
             others = ssh_files.without_block(ssh.text, host.name) if moved else ssh.text
             blocks = ssh_files.with_block(others, NewHost(host.name, **{**plain, **host.settings}))
-        _save(fleet, fleet_edit.with_node(fleet.text, host), ssh, blocks)
+        _save(fleet, fleet_edit.with_groups(fleet_edit.with_node(fleet.text, host), host.name, groups), ssh, blocks)
         if host.name != LOCAL:
             ssh_files.sockets_directory().mkdir(mode=0o700, exist_ok=True)
-        return Joined(host.name not in config.nodes, blocks != ssh.text, ssh.raw is None and blocks != ssh.text)
+        return Joined(
+            host.name not in config.nodes, blocks != ssh.text, ssh.raw is None and blocks != ssh.text, config.groups
+        )
 
 
 def leave(name: str) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 from ansible_collections.nexus.fleet.plugins.module_utils.operations.lifecycle import ReapFilter
 from nx.address import Address
 from nx.fleet import Fleet
-from nx.listing import ListedSession, Listing, list_sessions
-from nx.resolve import Names, Resolved, resolve, without_unnamed_local
+from nx.listing import ListedSession
+from nx.resolve import Names, Resolved, resolve, resolve_every
 from nx.results import Results, play_on
 
 # It is shown what was found, and tells whether to go on.
@@ -33,7 +33,7 @@ def find(fleet: Fleet, name: str | None, on: str | None, **only: Any) -> tuple[l
     if name:
         resolved = resolve(fleet, Names([name], on), changing=True, always_list=True, with_records=True)
     else:
-        resolved = _everything(list_sessions(fleet, fleet.nodes_to_change(on) if on else ["all"]), wanted, bool(on))
+        resolved = resolve_every(fleet, on, wanted.admits)
     named = set(resolved.addresses)
     found = [each for each in resolved.listing.entries if each.address in named and wanted.admits(each.session)]
     if wanted.seconds:
@@ -41,11 +41,3 @@ def find(fleet: Fleet, name: str | None, on: str | None, **only: Any) -> tuple[l
         found = [each for each in found if each.address in tried.done]
         resolved.errors += tried.errors
     return found, resolved
-
-
-def _everything(listing: Listing, wanted: ReapFilter, nodes_named: bool) -> Resolved:
-    listing.warn_of_unknown()
-    addresses = [each.address for each in listing.entries if wanted.admits(each.session)]
-    if not nodes_named:
-        addresses = without_unnamed_local(addresses, listing)
-    return Resolved(listing.distinct(addresses), listing=listing)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError, NoSuchDirectory
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Launch
+from ansible_collections.nexus.fleet.plugins.module_utils.model import QUEUED, Launch
 from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import NexusServer
 from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import LOCAL
 from ansible_collections.nexus.fleet.plugins.plugin_utils.ranks import ranks
 from nx.address import Address
 from nx.fleet import Fleet
-from nx.listing import list_sessions, node_error
+from nx.listing import Listing, list_sessions, node_error
 from nx.results import Results, play_on
 from nx.ui import output
 
@@ -26,10 +26,22 @@ def launch_of(
         command=words[0] if len(words) == 1 else "",
         argv=tuple(words) if len(words) > 1 else (),
         directory=directory or "",
-        environment=dict(map(_variable, variables)),
+        environment=environment_of(variables),
         log=log or "",
         no_record=no_record,
     )
+
+
+def environment_of(variables: Sequence[str]) -> dict[str, str]:
+    return dict(map(_variable, variables))
+
+
+def arguments_of(launch: Launch) -> dict[str, Any]:
+    """For a module."""
+    given = {name: value for name, value in vars(launch).items() if value}
+    if given.pop("no_record", False):
+        given["record"] = False
+    return given
 
 
 def _name_after_directory(directory: str) -> str:
@@ -41,18 +53,19 @@ def new(
     address: Address,
     on: str | None,
     launch: Launch,
+    push: str | None = None,
     **arguments: Any,
 ) -> Results:
     """An address without a name gets that of the directory."""
-    address = replace(address, name=address.name or _name_after_directory(launch.directory))
+    address = replace(address, name=address.name or _name_after_directory(push or launch.directory))
     if on and address.node:
         raise Invalid("Name the node either with --on or as NODE/NAME, not both.")
     nodes, errors, ranked = _broadcast(fleet, on) if on else ([address.node or fleet.config.default_node], [], {})
     addresses = [Address(node, address.name, address.mux) for node in nodes]
-    given = {name: value for name, value in vars(launch).items() if value}
-    if given.pop("no_record", False):
-        given["record"] = False
-    results = play_on(fleet, "new", addresses, errors, node_environment=ranked, **{**given, **arguments})
+    given = {"node_environment": ranked, **arguments_of(launch), **arguments}
+    if push:
+        given |= _pushed(fleet, push, addresses, launch, bool(arguments.get("recreate")))
+    results = play_on(fleet, "new", addresses, errors, **given)
     results.errors += [NexusError(f"Session '{each.name}' already exists on {each.node}.") for each in results.skipped]
     if any(node != LOCAL for node in nodes):
         results.errors = [_with_home_hint(error, launch.directory) for error in results.errors]
@@ -60,6 +73,19 @@ def new(
         if result["warning"]:
             output.note(f"Warning: {each}: {result['warning']}")
     return results
+
+
+def _pushed(fleet: Fleet, source: str, addresses: Sequence[Address], launch: Launch, replacing: bool) -> dict[str, str]:
+    """No copy is made for a name that is taken."""
+    from nx.transfer.copies import in_copy, make_copy, new_copy
+
+    copy = new_copy(source)
+    where, nodes = in_copy(copy, launch.directory), [each.node for each in addresses]
+    for entry in Listing(fleet.ask_named("list", nodes)).entries if nodes and not replacing else ():
+        if entry.session.name == addresses[0].name and (entry.session.windows or entry.session.status == QUEUED):
+            raise NexusError(f"Session '{entry.session.name}' already exists on {entry.node}.")
+    make_copy(fleet, source, copy, nodes)
+    return where
 
 
 def _broadcast(fleet: Fleet, pattern: str) -> tuple[list[str], list[NexusError], dict[str, dict[str, str]]]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
-from ansible_collections.nexus.fleet.plugins.module_utils.model import parse_duration, parse_size
+from ansible_collections.nexus.fleet.plugins.module_utils.model import POLICIES, parse_duration, parse_size
 from ansible_collections.nexus.fleet.plugins.module_utils.typed_input import MAX_TEXT_BYTES, check_sendable
 from ansible_collections.nexus.fleet.plugins.plugin_utils.host_patterns import check_host_pattern
 from nx.fleet import Fleet
@@ -119,6 +119,10 @@ on = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 color = click.option("--color", is_flag=True, help="Keep the colours.")
+variables = click.option(
+    "--env", "variables", metavar="K[=V]", multiple=True, help="Set a variable; K alone passes on yours."
+)
+replace = click.option("--replace", is_flag=True, help="First kill whatever has that name.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 name = click.argument("name", shell_complete=complete_session)
 names = click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=complete_session)
@@ -127,9 +131,22 @@ names = click.argument("names", metavar="NAME...", nargs=-1, required=True, shel
 def launch(function: F) -> F:
     """How a session's command starts."""
     directory = click.option("-d", "--dir", "directory", metavar="DIR", help="Default: here, or a remote node's home.")
-    variables = click.option(
-        "--env", "variables", metavar="K[=V]", multiple=True, help="Set a variable; K alone passes on yours."
+    push = click.option(
+        "--push", metavar="DIR", type=click.Path(exists=True, file_okay=False), help="Start in a fresh copy of this."
     )
     log = click.option("--log", metavar="FILE", help="Also write the output and exit status to this file on the node.")
     no_record = click.option("--no-record", is_flag=True, help="Keep its output off the node's disk.")
-    return directory(variables(log(no_record(size(function)))))
+    return directory(push(variables(log(no_record(size(function))))))
+
+
+def policy(function: F) -> F:
+    """For a job that its node runs again."""
+    restart = click.option(
+        "--restart",
+        type=click.Choice(POLICIES, case_sensitive=False),
+        help="Have the node run it again, with back-off, until you kill it.",
+    )
+    retries = click.option(
+        "--retries", metavar="N", type=click.IntRange(0), help="At most so often. Alone, it means --restart on-failure."
+    )
+    return restart(retries(function))

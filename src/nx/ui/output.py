@@ -1,4 +1,4 @@
-"""BySession go to stdout and all else to stderr. Nothing that came from a node reaches the terminal raw."""
+"""Results go to stdout and all else to stderr. Nothing that came from a node reaches the terminal raw."""
 
 import json
 import os
@@ -26,8 +26,8 @@ def colored(text: str, color: str | None, bold: bool = False) -> str:
     return click.style(text, fg=color, bold=bold or None) if wants_color() else text
 
 
-def say(line: str) -> None:
-    print(printable(line), flush=True)
+def say(*lines: str) -> None:
+    print("".join(f"{printable(line)}\n" for line in lines), end="", flush=True)
 
 
 def note(line: str) -> None:

@@ -15,8 +15,9 @@ def report(results: Results, sentence: str | Callable[[Address], str], as_json: 
     if as_json:
         output.emit_json(results.as_json())
     else:
-        for address in results.done:
-            output.say(sentence(address) if callable(sentence) else sentence.replace("{}", str(address)))
+        output.say(
+            *(sentence(each) if callable(sentence) else sentence.replace("{}", str(each)) for each in results.done)
+        )
     return output.fail_each(results.errors)
 
 

@@ -12,6 +12,7 @@ GAP = "  "
 NARROWEST = 12
 _COLORS = {
     "[RUNNING]": "green",
+    "[QUEUED]": "cyan",
     "[OK]": "green",
     "[EXITED 0]": "blue",
     "[KILLED]": "yellow",

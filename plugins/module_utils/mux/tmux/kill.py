@@ -18,6 +18,7 @@ from .listing import sessions_of
 from .panes.state import read_state
 from .panes.stop import PRINT_SURVIVORS, failures, stopping, uninterrupted
 from .panes.supervisor import sweep_limits
+from .queue import resume as queue
 from .quoting import word
 from .server import SERVER, Server
 
@@ -27,6 +28,12 @@ _LEFT = f"left {SERVER} #{{session_id}} #{{pane_id}} #{{@nx_job}}"
 def kill(node: Node, server: Server, names: Sequence[str], stop: Stop, check: bool) -> dict[str, NexusError | None]:
     state = node.run(read_state(server, for_changes=True))
     selections, results = state.select_each(names)
+    named = {record.id for each in selections.values() for record in each.records}
+    # First, or ending one would start the next.
+    if not check and (waiting := [record.id for record in state.to_start if record.id in named]):
+        node.run(queue.withdraw(server, state, queue.KILLED, waiting))
+        state = node.run(read_state(server, for_changes=True))
+        selections, results = state.select_each(names)
     done = node.run(end(server, state, selections, stop)) if selections and not check else dict.fromkeys(selections)
     return {name: results.get(name) or done[name] for name in names}
 
@@ -53,6 +60,7 @@ def end(
         stopper,
         _removing("nx_source_if_still_on" if stopper else "nx_source_on", state, commands),
         _retiring(state, panes, records, "killed"),
+        _resuming(server, state),
         PRINT_SURVIVORS if stopper else "",
     )
 
@@ -61,7 +69,12 @@ def end(
         stayed = NexusError("tmux has not removed it")
         return {name: failed[name] or (stayed if _stays(each, left) else None) for name, each in selections.items()}
 
-    return server.plan(script, parse, changes=True, seconds=stop.seconds(len(panes)))
+    seconds = stop.seconds(len(panes) + len(records) // 10) + (queue.QUEUE_SECONDS if state.to_start else 0)
+    return server.plan(script, parse, changes=True, seconds=seconds)
+
+
+def _resuming(server: Server, state: ServerState) -> str:
+    return f"{{ {queue.resuming(server, state)} >/dev/null 2>&1 || :; }}" if state.to_start else ""
 
 
 def reap(node: Node, server: Server, sessions: Sequence[Session]) -> dict[str, bool | NexusError]:
@@ -70,6 +83,7 @@ def reap(node: Node, server: Server, sessions: Sequence[Session]) -> dict[str, b
     same = [each for each in sessions if each.name in found and _is_unchanged(each, found[each.name])]
     sweep = call("nx_sweep_now_and_then", state.directory, *sweep_limits(server.settings))
     reaped = node.run(_reaping(server, state, same, then=sweep)) if same else set()
+    queue.resume(node, server, state)
     return {session.name: session.name in reaped for session in sessions}
 
 
@@ -109,7 +123,8 @@ def _is_unchanged(session: Session, found: Selection) -> bool:
     if found.panes:
         created = timestamp(int(found.panes[0].details["session_created"]))
         return not session.is_only_a_record and created == session.created
-    return any(record.id == session.job for record in found.records) and not any(each.alive for each in found.records)
+    is_over = not any(each.alive or each.ticket for each in found.records)
+    return is_over and any(record.id == session.job for record in found.records)
 
 
 def _if_still_exited(session: Session, pane: Pane) -> str:

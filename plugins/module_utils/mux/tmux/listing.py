@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from ...jobs.record import Record
 from ...jobs.state import Pane, ServerState
-from ...model import EXITED, LOST, RUNNING, Existing, Launch, Session, timestamp, worst_exit_code
+from ...model import EXITED, LOST, QUEUED, RUNNING, Existing, Launch, Session, timestamp, worst_exit_code
 from ...shell import Plan
 from .panes.state import read_state
 from .server import Server
 
+_UNFINISHED = {LOST: 1, QUEUED: 2, RUNNING: 3}
 _LOGIN_SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "tcsh", "csh")
 
 
@@ -25,11 +26,12 @@ def sessions_of(mux: str, state: ServerState) -> list[Session]:
     sessions += [
         _of_records(mux, each, state.home) for name, each in state.orphans.items() if name not in state.sessions
     ]
+    sessions += [_of_records(mux, [each], state.home) for each in state.queued if each.name in state.sessions]
     removed = [each for each in state.records.values() if each.removed and each.id not in state.panes_by_job]
     history = [
         replace(_of_records(mux, [record], state.home), removed=timestamp(record.changed))
         for record in sorted(removed, key=lambda each: (each.changed, each.id))
-        if record.processes
+        if record.has_begun
     ]
     return [*sorted(sessions, key=lambda session: session.name), *history]
 
@@ -43,7 +45,10 @@ def existing(mux: str, state: ServerState) -> dict[str, Existing]:
         by_hand = _plain_start_command(first.details["start_command"]).lstrip("-")
         return Existing(session, first.launch or Launch(by_hand, directory=session.directory or "~"), state.home)
 
-    return {name: of(panes) for name, panes in state.sessions.items()}
+    queued = {
+        each.name: Existing(_of_records(mux, [each], state.home), each.launch, state.home) for each in state.queued
+    }
+    return {**queued, **{name: of(panes) for name, panes in state.sessions.items()}}
 
 
 def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
@@ -72,13 +77,14 @@ def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
         created=timestamp(int(row["session_created"])),
         last_output=timestamp(max(int(each.details["window_activity"]) for each in panes)),
         job=pane.job or None,
+        restarts=pane.restarts,
     )
 
 
 def _of_records(mux: str, records: list[Record], home: str) -> Session:
     """Of several, the one that tells most."""
-    record = max(records, key=lambda each: (each.status == RUNNING, each.status == LOST, each.exit_code or 0))
-    ended = record.status not in (RUNNING, LOST)
+    record = max(records, key=lambda each: (_UNFINISHED.get(each.status, 0), each.exit_code or 0))
+    ended = record.status not in _UNFINISHED
     return Session(
         name=record.name,
         mux=mux,
@@ -91,6 +97,7 @@ def _of_records(mux: str, records: list[Record], home: str) -> Session:
         created=timestamp(record.created),
         last_output=timestamp(record.ended or record.changed) if ended else None,
         job=record.id,
+        restarts=record.restarts,
     )
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...errors import NexusError
 from ...follow.source import Look, Scrollback, Source
+from ...jobs.queue import Enqueued, QueueEntry
 from ...jobs.state import Pane, ServerState
 from ...jobs.stop import Stop
 from ...model import Capture, Created, Existing, Launch, Match, PaneView, Search, Session, Start
@@ -15,12 +16,13 @@ from ...shell import Plan, call, ignore
 from ...workspace.diff import Change
 from ...workspace.live import Built, LiveState, ServerSnapshot
 from ..base import BySession, Listings, Multiplexer
-from . import attach, capture, grep, kill, listing, new, observe, quoting, restart, send, sockets
+from . import attach, capture, grep, kill, listing, new, observe, quoting, rename, restart, send, sockets
 from .panes import agent_hook, state
+from .panes.wall import Wall
+from .queue import enqueue, resume
 from .server import Server, name_arguments
 from .setup import health
 from .setup.conf_file import ConfFile
-from .wall import Wall
 from .workspace import apply, layouts, live_state, prune, snapshot
 
 
@@ -70,8 +72,13 @@ class Tmux(Multiplexer):
     def reap_if_succeeded(self, name: str, seen: ServerState) -> Plan[None]:
         return kill.reap_if_succeeded(self._server, name, seen)
 
-    def restart(self, node: Node, names: Sequence[str], stop: Stop, check: bool) -> BySession[None]:
-        return restart.restart(node, self._server, names, stop, check)
+    def restart(
+        self, node: Node, names: Sequence[str], stop: Stop, variables: Mapping[str, str], check: bool
+    ) -> BySession[None]:
+        return restart.restart(node, self._server, names, stop, variables, check)
+
+    def rename(self, node: Node, old: str, new: str, check: bool) -> None:
+        rename.rename(node, self._server, old, new, check)
 
     def attach(self, name: str, read_only: bool) -> str:
         return attach.attach(self._server, name, read_only)
@@ -113,6 +120,23 @@ class NexusServer(Tmux):
 
     def start_up(self) -> Plan[health.StartUp]:
         return health.start_up(self._server)
+
+    def state(self, secrets: bool = False) -> Plan[ServerState]:
+        """With `secrets`, the jobs' variables too."""
+        return state.read_state(self._server, for_changes=secrets)
+
+    def enqueue(self, seen: ServerState, entries: Sequence[QueueEntry]) -> Plan[Enqueued]:
+        return enqueue.enqueue(self._server, seen, entries)
+
+    def hold(self, seen: ServerState, jobs: Sequence[str]) -> Plan[set[str]]:
+        """Keeps queued or lost jobs from starting by themselves, and gives those that had not."""
+        return resume.withdraw(self._server, seen, resume.HELD, jobs)
+
+    def resume_queue(self, node: Node, seen: ServerState) -> None:
+        resume.resume(node, self._server, seen)
+
+    def resume_at_boot(self, wanted: bool, check: bool) -> Plan[bool]:
+        return resume.at_boot(self._server, wanted, check)
 
     def live_state(self) -> Plan[LiveState]:
         return live_state.live_state(self._server)

@@ -13,8 +13,9 @@ from ...model import Created, Launch, Start
 from ...node import Node
 from ...shell import Plan, Reply, call, quote_path
 from .kill import kill
-from .panes.spawn import Spawner, new_session, resized, session_defaults, set_variables, spawning
+from .panes.spawn import Spawner, job_session, spawning
 from .panes.state import read_state
+from .queue.resume import resume
 from .quoting import check_name, word
 from .server import Server
 from .workspace.typing import PATIENCE_SECONDS, not_at_prompt
@@ -36,11 +37,14 @@ def create(
     state = node.run(read_state(server))
     outlived = NexusError(f"A job of that name has outlived its tmux server, and still runs: {advice.KILL} ends it")
     refused = {name: outlived for name in names if name not in state.sessions and _runs_on(state, name)}
-    free = [name for name in names if name not in state.sessions and name not in refused]
+    taken = {*state.sessions, *(record.name for record in state.queued)}
+    free = [name for name in names if name not in taken and name not in refused]
     caller = launcher.read_caller(node)
     made = node.each(free, lambda name: _create(server, state, name, caller, launch, start, check))
     if failed := [name for name, result in made.items() if isinstance(result, _NoProgram)]:
         kill(node, server, failed, Stop(), check=False)  # so that the name is free for the corrected command
+    if not check:
+        resume(node, server, state)
     return {**dict.fromkeys(names), **refused, **made}
 
 
@@ -50,7 +54,8 @@ def _runs_on(state: ServerState, name: str) -> bool:
 
 def replaced_jobs(state: ServerState, name: str, kept: Collection[str] = ()) -> list[str]:
     """Those that had this name and went down with their server. A new session moves them to the history."""
-    return [each.id for each in state.orphans.get(name, ()) if each.id not in kept and "command" not in each.alive]
+    ended = [each for each in state.orphans.get(name, ()) if not (each.ticket or "command" in each.alive)]
+    return [each.id for each in ended if each.id not in kept]
 
 
 def _unless_leaving(line: str) -> list[str]:
@@ -61,19 +66,14 @@ def _unless_leaving(line: str) -> list[str]:
 def _create(
     server: Server, state: ServerState, name: str, caller: str, launch: Launch, start: Start, check: bool
 ) -> Plan[Created | None]:
-    session, spawner = word(f"={name}:"), Spawner(server, state.directory, name, caller)
-    commands = [
-        *spawner.pane(new_session(name, start.size), session, launch, start=start),
-        *resized(session, start.size),
-        *session_defaults(session),
-        *set_variables(session, launch.environment),
-    ]
+    spawner = Spawner(server, state.directory, name, caller)
+    making = job_session(spawner, launch, start)
     log = quote_path(launch.log) if launch.log and not check else ""
     lines = [f"{call('nx_check_launch', quote_path(launch.directory), log)} || return"]
     if not check:
         # Without a record a job runs all the same, unless its input has to pass through there.
         lines += [f"{line} || return {_NO_RECORD}" if start.stdin == "client" else line for line in spawner.openings]
-        starting = _unless_leaving(" ; ".join(commands)) if server.users_own else [" ; ".join(commands)]
+        starting = _unless_leaving(making) if server.users_own else [making]
         lines.append(f"{server.source(spawning(starting))} || {{ {spawner.discarding}; return 1; }}")
         if replaced := replaced_jobs(state, name):
             lines.append(f"{call('nx_retire', state.directory, 'replaced', *replaced)} 2>/dev/null || :")

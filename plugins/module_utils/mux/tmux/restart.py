@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ... import advice, launcher
 from ...errors import NexusError, NoSuchDirectory
+from ...jobs.queue import queue_entry
 from ...jobs.record import Record
 from ...jobs.state import Pane, Selection, ServerState
 from ...jobs.stop import Stop
-from ...model import DEFAULT_SIZE, Start
+from ...model import DEFAULT_SIZE, Launch, Start
 from ...node import Node
 from ...shell import Plan, Reply, call, quote_path, token
 from ...workspace.spec import PaneSpec
@@ -17,6 +19,8 @@ from .panes.agent_hook import conversation_in
 from .panes.spawn import PRINT_RESTART_NOTICE, Spawner, new_session, resized, session_defaults, set_variables, spawning
 from .panes.state import read_state
 from .panes.stop import PRINT_SURVIVORS, failures, stopping, uninterrupted, would_vanish
+from .queue.enqueue import enqueue
+from .queue.resume import resume
 from .quoting import unescaped, word
 from .server import Server
 from .workspace.metadata import PANE, note, noted
@@ -26,19 +30,22 @@ Failures = dict[str, "NexusError | None"]
 _NO_DIRECTORY = 4
 
 
-def restart(node: Node, server: Server, names: Sequence[str], stop: Stop, check: bool) -> Failures:
+def restart(
+    node: Node, server: Server, names: Sequence[str], stop: Stop, variables: Mapping[str, str], check: bool
+) -> Failures:
     state = node.run(read_state(server, for_changes=True))
-    found, errors = state.select_each(names)
-    results: Failures = {name: errors.get(name) for name in names}
+    selected, errors = state.select_each(names)
+    found = {name: _with_variables(each, variables) for name, each in selected.items()}
+    results: Failures = {name: errors.get(name) or _refusal(found[name], stop) for name in names}
     running = [name for name, each in found.items() if _runs(each)]
-    if not stop.force:
-        results.update(dict.fromkeys(running, NexusError(f"It is still running. To stop it first, {advice.FORCE}")))
 
     def ready(among: Sequence[str]) -> list[str]:
         return [name for name in among if not results[name]]
 
+    submitted = [name for name, each in found.items() if _needs_slot(each)]
     # Nothing is stopped that could not start again.
-    results.update(node.each(ready(names if check else running), lambda name: _look_at_directories(found[name])))
+    unsure = names if check else list({*running, *submitted})
+    results.update(node.each(ready(unsure), lambda name: _look_at_directories(found[name])))
     if check:
         return results
     caller = launcher.read_caller(node)
@@ -49,7 +56,38 @@ def restart(node: Node, server: Server, names: Sequence[str], stop: Stop, check:
     def start(name: str) -> Plan[None]:
         return _start(server, state, name, caller, found[name], stop.force, started)
 
-    return {**results, **node.each(ready(names), start)}
+    results.update(node.each([name for name in ready(names) if not _needs_slot(found[name])], start))
+    if entries := {name: queue_entry(found[name].main) for name in ready(submitted)}:
+        outrun = node.run(enqueue(server, state, sorted(entries.values(), key=lambda each: each.id))).outrun
+        changed = NexusError("Somebody else has just restarted or removed it")
+        results.update({name: changed for name, entry in entries.items() if entry.id in outrun})
+    else:
+        resume(node, server, state)
+    return results
+
+
+def _refusal(selection: Selection, stop: Stop) -> NexusError | None:
+    if any(record.ticket for record in selection.records):
+        return NexusError("It is queued already")
+    if _runs(selection) and not stop.force:
+        return NexusError(f"It is still running. To stop it first, {advice.FORCE}")
+    if _needs_slot(selection) and len(selection.subjects) > 1:
+        return NexusError("It would go back into the queue, so kill the other panes of its session first")
+    return None
+
+
+def _needs_slot(selection: Selection) -> bool:
+    return any(each.launch and each.launch.needs_slot for each in selection.subjects)
+
+
+def _with_variables(selection: Selection, variables: Mapping[str, str]) -> Selection:
+    def changed(launch: Launch) -> Launch:
+        return replace(launch, environment={**launch.environment, **variables})
+
+    panes = [replace(pane, launch=changed(pane.launch)) if pane.launch else pane for pane in selection.panes]
+    return replace(
+        selection, panes=panes, records=[replace(each, launch=changed(each.launch)) for each in selection.records]
+    )
 
 
 def _runs(selection: Selection) -> bool:
@@ -61,8 +99,7 @@ def _look_at_directories(selection: Selection) -> Plan[None]:
         if reply.status == _NO_DIRECTORY:
             raise NoSuchDirectory(f"The directory {reply.text.strip()} is gone")
 
-    subjects: list[Pane | Record] = [*selection.panes, *selection.records]
-    paths = [quote_path(each.launch.directory) for each in subjects if each.launch]
+    paths = [quote_path(each.launch.directory) for each in selection.subjects if each.launch]
     return Plan(f"{call('nx_check_directories', *paths)} || return {_NO_DIRECTORY}", parse)
 
 
@@ -126,7 +163,7 @@ def _respawn(spawner: Spawner, typist: Typist, pane: Pane, force: bool) -> list[
     if row["window_panes"] != "1":
         return [" ; ".join(commands)]
     # Respawning wipes the screen, so push the last run's end into the history first.
-    size = (int(row["pane_width"]), int(row["pane_height"]))
+    size = pane.size or DEFAULT_SIZE
     return [f"resize-window -t {target} -y 1", " ; ".join(commands), " ; ".join(resized(target, size))]
 
 

@@ -13,8 +13,8 @@ from ...errors import Invalid, NexusError
 from ...shell import Plan, Reply, call, function, token
 from ..base import Listings
 from .listing import list_sessions
+from .panes.wall import DASH_SOCKET
 from .server import Server
-from .wall import DASH_SOCKET
 
 
 def users_server(nexus: Server, spelled: str) -> Server:

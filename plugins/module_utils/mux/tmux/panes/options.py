@@ -39,6 +39,8 @@ def exit_code(row: Mapping[str, str]) -> int | None:
 def launch_options(launch: Launch) -> dict[str, str]:
     """The pane options that remember a launch. The environment stands apart, so that a listing never carries it."""
     known = {"@nx_launch": pack(launch_data(launch)), "@nx_environment": pack(launch.environment)}
+    if launch.restart:
+        known["@nx_restarts"] = ""
     return {**known, "@nx_status": "", "@nx_mark": "", "@nx_stopping": ""}
 
 

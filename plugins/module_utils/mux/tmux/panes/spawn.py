@@ -10,8 +10,11 @@ from dataclasses import dataclass, field, replace
 from .... import launcher
 from ....jobs.pipes import LEASE_SECONDS
 from ....jobs.record import launch_line, new_id
-from ....model import HISTORY_LINES, RESTART_NOTICE, Launch, Start
+from ....model import DEFAULT_SIZE, HISTORY_LINES, RESTART_NOTICE, Launch, Start
+from ....node import Settings
 from ....shell import ShellWord, call, token
+from ....shell_library import with_functions
+from ..queue import files
 from ..quoting import literal, word
 from ..server import Server
 from . import agent_hook
@@ -46,6 +49,7 @@ class Spawner:
     caller: str  # from `launcher.read_caller`
     openings: list[str] = field(default_factory=list)  # shell that must run before the commands
     new_jobs: list[str] = field(default_factory=list)
+    for_queue: bool = False  # the commands are stored on the node, which runs them later
     _mark: str = field(default_factory=token)
 
     def pane(
@@ -67,12 +71,9 @@ class Spawner:
         a restart runs, if that is not `launch`. With `earlier_output`, a new record begins with what the pane holds.
         Keep the commands on one line: tmux then has the pipe and remain-on-exit before it can notice an instant exit.
         """
-        settings, remembered = self.server.settings, remembered or launch
-        if remembered.command_line and not settings.record:
-            remembered = replace(remembered, no_record=True)
-        # An agent prints only redraws.
-        keeps_output = bool(remembered.command_line) and not (remembered.no_record or remembered.resume)
-        keeps_output = keeps_output and bool(job or not has_pipe)
+        settings = self.server.settings
+        remembered = as_recorded(remembered or launch, settings)
+        keeps_output = has_output_on_record(remembered) and bool(job or not has_pipe)
         is_new = bool(remembered.command_line) and not job
         job = (job or new_id()) if remembered.command_line else ""
         record = job and f"{self.directory}/{job}"
@@ -80,24 +81,28 @@ class Spawner:
             self.new_jobs.append(job)
         if is_new and keeps_output and earlier_output:
             self.openings.append(call("nx_seed_record", record, ShellWord(target)))
-        if job:
+        if job and not self.for_queue:
             self._open(record, remembered, keeps_output, start)
         if start and not start.is_spooled:  # tmux resizes the terminal a moment after it has started the command
-            first = [call("nx_set_size", *start.size), *first]
+            first = [call("nx_set_size", *start.size, ShellWord('"${2-}"')), *first]
         if launch.agent:
             launch, keeping = agent_hook.prepared(launch, record)
             first = [*first, *keeping]
         if self.caller:
             first = [*first, launcher.ADOPT_CALLER]
-        script = launcher.script(launch, first, TYPIST if settings.remote else "", bool(start and start.verify))
+        elif self.for_queue and not settings.remote:
+            first = [*first, launcher.FORGET_CALLER]
+        stored = files.loader(self.directory) if self.for_queue else None
+        typist, tells = TYPIST if settings.remote or stored else "", bool(start and start.verify)
+        script = launcher.script(launch, first, typist, tells, stored or with_functions)
         argv = ["/bin/sh", "-c", script]
         if launch.command_line or launch.log or launch.auto_reap:
-            argv = supervised(script, launch, start or Start(), record, keeps_output, settings)
+            argv = supervised(script, launch, start or Start(), record, keeps_output, settings, stored)
         commands = [f"set-environment -g {launcher.CALLER_CARRIER} {word(self.caller)}"] if self.caller else []
         commands += self.unrecorded(command, target, argv, launch, {**launch_options(remembered), "@nx_job": job})
         commands += agent_hook.describing(launch, target) if launch.agent else []
         if job or launch.log:
-            piping = f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings))}"
+            piping = f"pipe-pane -t {target} {word(recorder(launch, record, keeps_output, settings, stored))}"
             # tmux 3.8 closes a pane's pipe when it dies, which may be after we have looked.
             commands.append(
                 f"if-shell -F -t {target} '#{{==:#{{pane_pipe}},0}}' {word(piping)}" if has_pipe else piping
@@ -126,14 +131,46 @@ class Spawner:
         return f"cannot write in {self.directory}: {found[1].rpartition(': ')[2]}" if found else ""
 
     def _open(self, record: str, launch: Launch, keeps_output: bool, start: Start | None) -> None:
-        environment = json.dumps(launch.environment) if launch.environment else ""
-        line = launch_line(launch, start.size if start else None)
-        opening = call(
-            "nx_or_complain", self._mark, "nx_open_record", record, self.name, line, environment, keeps_output
-        )
+        size = start.size if start else None
+        what = (self.name, *contents(launch, size), keeps_output)
+        opening = call("nx_or_complain", self._mark, "nx_open_record", record, *what)
+        if launch.restart:  # so that the node can start it again after a reboot
+            lines = stored_start(self.server, self.directory, self.name, launch, record.rpartition("/")[2], size)
+            keeping = call("nx_or_complain", self._mark, "nx_keep_start", record, lines, files.policy(launch))
+            opening += f" && {files.furnishing(self.server, self.directory)} 2>/dev/null && {keeping}"
         if start and start.has_client:
             opening += " && " + call("nx_or_complain", self._mark, "nx_open_pipes", record, LEASE_SECONDS, start.spool)
         self.openings.append(opening)
+
+
+def as_recorded(launch: Launch, settings: Settings) -> Launch:
+    return replace(launch, no_record=True) if launch.command_line and not settings.record else launch
+
+
+def has_output_on_record(launch: Launch) -> bool:
+    """An agent prints only redraws."""
+    return bool(launch.command_line) and not (launch.no_record or launch.resume)
+
+
+def contents(launch: Launch, size: tuple[int, int] | None) -> tuple[str, str]:
+    """Of a record's files `launch` and `environment`."""
+    return launch_line(launch, size), json.dumps(launch.environment) if launch.environment else ""
+
+
+def job_session(spawner: Spawner, launch: Launch, start: Start, job: str = "") -> str:
+    """The line that makes a session with that one pane."""
+    session = word(f"={spawner.name}:")
+    commands = spawner.pane(new_session(spawner.name, start.size), session, launch, job=job, start=start)
+    commands += [*resized(session, start.size), *session_defaults(session), *set_variables(session, launch.environment)]
+    return " ; ".join(commands)
+
+
+def stored_start(
+    server: Server, directory: str, name: str, launch: Launch, job: str, size: tuple[int, int] | None
+) -> str:
+    """The lines of tmux.conf by which the node starts a job later."""
+    spawner = Spawner(server, directory, name, "", for_queue=True)
+    return "\n".join(spawning([job_session(spawner, launch, Start(size or DEFAULT_SIZE), job)]))
 
 
 def resized(target: str, size: tuple[int, int]) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from ....errors import NexusError
-from ....follow.source import Look, Position
+from ....follow.source import QUEUE_CHANGES, Look, Position
 from ....jobs.record import JOB_ID, parse_records
 from ....jobs.state import Pane, ServerState
 from ....shell import Plan, call, quote_path
@@ -20,7 +20,7 @@ _FIELDS = {
     **variables("session_id", "session_name", "session_created", "session_windows", "session_attached"),
     **variables("window_index", "window_name", "window_active", "window_activity"),
     **variables("pane_id", "pane_index", "pane_active", "pane_current_path", "pane_current_command"),
-    **variables("alternate_on", "@nx_launch", "@nx_job", "@nx_stopping", "@nx_unrecorded"),
+    **variables("alternate_on", "@nx_launch", "@nx_job", "@nx_stopping", "@nx_unrecorded", "@nx_restarts"),
     **STATUS_FIELDS,
     "pane_pid": PANE_PID,
     "server": SERVER,
@@ -39,7 +39,9 @@ _LOOK = (
     " #{@nx_mark} #{session_name}"
 )
 _POSITION = re.compile(r"^(%\d+) (\S+) (\d+) (\d+) (\d+) (\d+) (\d+) ", re.MULTILINE)
-_SEGMENT = re.compile(rf"^-\S+ +\d+ +\d+ +\d+ +(\d+) .* ({JOB_ID.pattern})/(\w+)\.(\d+)$", re.MULTILINE)
+_FILE = r"^-\S+ +\d+ +\d+ +\d+ +(\d+) .* "
+_SEGMENT = re.compile(rf"{_FILE}({JOB_ID.pattern})/(\w+)\.(\d+)$", re.MULTILINE)
+_QUEUE = re.compile(rf"{_FILE}{QUEUE_CHANGES}$", re.MULTILINE)
 
 
 def read_state(
@@ -77,7 +79,8 @@ def look(
         segments: dict[tuple[str, str], list[tuple[int, int]]] = {}
         for size, job, stream, offset in _SEGMENT.findall(output):
             segments.setdefault((job, stream), []).append((int(offset), int(size)))
-        return Look(output.partition("\n")[0], panes, {key: sorted(set(each)) for key, each in segments.items()})
+        ordered, queue = {key: sorted(set(each)) for key, each in segments.items()}, _QUEUE.search(output)
+        return Look(output.partition("\n")[0], panes, ordered, int(queue[1]) if queue else 0)
 
     what = (_LOOK, " ".join(dict.fromkeys(files)), seen)
     timing = (f"{pause:.3f}" if pause >= 0.001 else 0, count, quiet_server.partition("-")[0])
@@ -104,9 +107,11 @@ def _pane(row: dict[str, str]) -> Pane:
         settled=dead and known,
         launch=launch,
         job=row["@nx_job"] if JOB_ID.fullmatch(row["@nx_job"]) else "",
+        restarts=int(row["@nx_restarts"]) if row["@nx_restarts"].isdecimal() else 0,
         stopping=row["@nx_stopping"].partition(" ")[0],
         unrecorded=row["@nx_unrecorded"],
         full_screen=row["alternate_on"] == "1",
+        size=(int(row["pane_width"]), int(row["pane_height"])) if "pane_width" in row else None,
         signature=row["signature"],
         details=row,
     )

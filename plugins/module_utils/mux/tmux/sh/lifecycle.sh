@@ -18,8 +18,11 @@ nx_is_at_hand() (
 nx_await_launch() (
   tries=$(($2 * 20 + 10))
   while [ -r "$1/status" ] && [ $((tries -= 1)) -gt 0 ]; do
-    while read -r event code _; do
-      case $event in found | asks | exited) echo "$event $code" && exit ;; esac
+    while read -r event code rest; do
+      case $event in
+        found | asks | exited) echo "$event $code" && exit ;;
+        retry) echo "exited ${rest%% *}" && exit ;;
+      esac
     done <"$1/status"
     if [ "$tries" -gt $(($2 * 20)) ]; then sleep 0.005; else sleep 0.05; fi
   done
@@ -84,9 +87,9 @@ nx_seed_record() (
   [ -z "$held" ] || { mkdir -p "$1" && printf '%s\n' "$held" >"$1/output.0"; }
 )
 
-# COLUMNS ROWS: in a new pane, gives its terminal that size. Prints nothing.
+# COLUMNS ROWS AGAIN: in a new pane, gives its terminal that size, unless the command runs again. Prints nothing.
 nx_set_size() {
-  stty cols "$1" rows "$2" </dev/tty 2>/dev/null
+  [ -n "$3" ] || stty cols "$1" rows "$2" </dev/tty 2>/dev/null
 }
 
 # BUFFER: in a new pane, prints that buffer of its server and deletes it.

@@ -31,7 +31,11 @@ nx_witness() {
   sleep 2
   [ -e "${1%/*}/listed/${1##*/}" ] || return 0
   { read -r nx_recorder <"$1/recorder"; } 2>/dev/null && [ "$nx_recorder" != $$ ] && return
-  case $(nx_own_tmux list-panes -a -F '#{pid}:#{pane_id}:#{@nx_job}:#{pane_dead}') in
+  nx_last_event=$(tail -n 1 "$1/status")
+  nx_panes=$(nx_own_tmux list-panes -a -F '#{pid}:#{pane_id}:#{@nx_job}:#{pane_dead}')
+  # A job that goes back into the queue leaves its pane too.
+  case $(tail -n 1 "$1/status") in queued* | held*) return ;; "$nx_last_event") ;; *) return ;; esac
+  case $nx_panes in
     *"$PPID:$TMUX_PANE:${1##*/}:0"*) nx_flag_unrecorded output ;;
     *":${1##*/}:"*) ;;
     "$PPID":*) nx_retire "${1%/*}" closed "${1##*/}" ;;

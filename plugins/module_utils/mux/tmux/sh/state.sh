@@ -5,9 +5,14 @@
 # records that have no pane and of the named ones. The format must begin with the letters `nx`. Needs $nx_socket.
 nx_print_state() {
   nx_locate_jobs "$1" "$nx_socket"
+  # The queue comes first, or a job that starts meanwhile would be in neither answer.
+  nx_queued_ids='' nx_queued=''
+  for nx_waiting in "$nx_jobs"/queue/waiting/*.*; do nx_queued_ids="$nx_queued_ids ${nx_waiting##*.}"; done
+  # shellcheck disable=SC2086
+  [ "$nx_queued_ids" = ' *' ] && nx_queued_ids='' || nx_queued=$(cd "$nx_jobs" && nx_print_files "$2" $nx_queued_ids)
   nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$4" || return
-  printf '%s\n' "$HOME" "$nx_jobs" "$nx_answer" 'nx-records'
-  nx_find_orphans "$nx_jobs" "${nx_answer%%nx*}"
+  printf '%s\n' "$HOME" "$nx_jobs" "$nx_answer" 'nx-records' "$nx_queued"
+  nx_find_orphans "$nx_jobs" "${nx_answer%%nx*} $nx_queued_ids"
   [ -z "$nx_orphans$3" ] || nx_print_records "$2" "$3"
 }
 

@@ -9,8 +9,8 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...errors import NexusError, NotInstalled
-from .quoting import literal, word
+from ....errors import NexusError, NotInstalled
+from ..quoting import literal, word
 
 DASH_SOCKET = "nx_dash"  # its sessions are only views of others
 TILES_PER_WINDOW = 16

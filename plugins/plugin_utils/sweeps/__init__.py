@@ -1,0 +1,1 @@
+"""From one command with keys to many jobs on many nodes."""

@@ -1,0 +1,1 @@
+"""Queueing jobs, and moving them between nodes."""
