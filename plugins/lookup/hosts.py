@@ -51,13 +51,14 @@ from ..module_utils import advice
 from ..module_utils.errors import Invalid
 from ..plugin_utils.host_patterns import check_host_pattern, patterns_to_change
 from ..plugin_utils.playbooks import awx
-from ..plugin_utils.playbooks.host_matching import HostMatcher
+from ..plugin_utils.playbooks.host_matching import HostMatcher, joined
 from ..plugin_utils.request import REQUEST
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: Any = None, **options: Any) -> list[str]:
-        pattern = ",".join(str(term) for term in self._flatten(terms) if term is not None).strip()
+        given = [str(term).strip() for term in self._flatten(terms) if term is not None]
+        pattern = joined(given) if len(given) > 1 else "".join(given)
         spared = patterns_to_change(pattern or "all", variables["groups"]) if options.get("spare_local") else None
         patterns = spared or [pattern or "all"]
         if REQUEST not in variables and not context.CLIARGS.get("syntax"):  # nx makes its own checks

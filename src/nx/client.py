@@ -8,6 +8,7 @@ from nx.controller import protocol, services
 
 IN_CONTROLLER = {"list", "l", "ls", "new", "attach", "a", "peek", "logs", "send", "kill", "gc", "grep", "restart"}
 IN_CONTROLLER |= {"agents", "prompt", "answer", "transcript", "nodes", "snapshot", "apply", "restore", "wait", "run"}
+IN_CONTROLLER |= {"submit", "move", "rename", "push", "pull"}
 OWN_FILES = ("/dev/fd/", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/proc/self/")
 
 

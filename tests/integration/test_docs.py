@@ -2,8 +2,10 @@
 
 import re
 import shlex
+import shutil
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -16,6 +18,8 @@ from nx.fleet import Fleet
 from nx.ui.terminal import Terminal
 from tests.support.agents import install_standin
 from tests.support.client import Program
+from tests.support.polling import eventually
+from tests.support.processes import channels
 from tests.support.programs import program, write_script
 
 ROOT = Path(__file__).parents[2]
@@ -43,7 +47,31 @@ def home(fleet, tmp_path):
     python.unlink()
 
 
-@pytest.mark.parametrize("page", pages_with("sh"))
+def test_the_readmes_day_of_work_needs_no_client_after_the_submit(nx, fleet, tmp_path):
+    nodes = ["n1", "n2", "n3"]
+    fleet.configure(nodes, f"[groups]\ngpu = {nodes}\n" + "".join(f"[hosts.{node}]\ngpus = [0, 1]\n" for node in nodes))
+    for node in nodes:
+        shutil.rmtree(fleet.home(node) / "project", ignore_errors=True)
+    waiting = f"until [ -e {tmp_path}/gone ]; do sleep 0.1; done; echo >>{tmp_path}/runs"
+    saving = 'mkdir -p results; echo "$CUDA_VISIBLE_DEVICES" >"results/$1-$2"'
+    write_script(tmp_path / "code/train", f'{waiting}\n[ "$1 $2 $BATCH" != "0.01 3 " ] || exit 1\n{saving}')
+    shell, day = (
+        Program(Path(program("bash")), nx.env, tmp_path / "code"),
+        blocks(ROOT / "README.md", "sh")[0].split("\n"),
+    )
+    shell("-e", "-c", "\n".join(day[:2]))
+    nx("controller", "stop")
+    fleet.close_ssh_masters()
+    eventually(lambda: not channels(fleet.home()))
+    (tmp_path / "gone").touch()
+    eventually(lambda: (tmp_path / "runs").exists() and (tmp_path / "runs").read_text(), "\n" * 12)
+    assert "Restarted" in shell("-e", "-c", "\n".join(day[2:])).out
+    results = list((tmp_path / "code/results").glob("*/*"))
+    assert Counter(path.parent.name for path in results) == dict.fromkeys(nodes, 4)
+    assert {path.read_text() for path in results} == {"0\n", "1\n"}
+
+
+@pytest.mark.parametrize("page", pages_with("sh")[1:])
 def test_the_shell_examples_run(nx, home, page):
     shell = Program(Path(program("bash")), nx.env, home)
     assert shell("-e", "-c", "\n".join(blocks(page, "sh")), timeout=120).out

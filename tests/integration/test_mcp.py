@@ -31,12 +31,15 @@ def test_every_tool_is_listed_and_works(nx, fleet):
     install_standin(fleet, "n2")
 
     async def script(tools, call):
-        assert tools == READS | {"new", "send", "prompt", "run", "kill"}
+        assert tools == READS | {"new", "submit", "send", "prompt", "run", "kill"}
         await call("new", name="n1/x", command="cat")
         await call("send", name="x", text="hello {{ 1 }}")
         assert (await call("wait", name="x", pattern="hello"))["sessions"][0]["line"] == "hello {{ 1 }}"
         assert (await call("capture", name="n1/x"))["sessions"][0]["text"].startswith("hello")
         assert (await call("grep", pattern="hel+o"))["matches"][0]["node"] == "n1"
+        await call("submit", name="j{n}", command="exit {n}", on="n3", each={"n": ["4"]}, retries=0)
+        assert (await call("wait", name="j4"))["sessions"][0]["exit_code"] == 4
+        await call("kill", name="j4")
         await call("new", name="n2/a", agent="claude")
         await call("wait", name="n2/a", states=["idle"])
         assert (await call("prompt", name="a", text="hi", wait=True))["sessions"][0]["answer"] == "Done."

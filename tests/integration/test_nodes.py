@@ -157,3 +157,13 @@ def test_a_control_path_that_cannot_hold_a_master_is_not_used(nx, fleet, odd_nod
     (fleet.root / ("x" * 90)).mkdir(exist_ok=True)
     odd_node(ssh_options=f"ControlMaster auto\nControlPersist 10m\nControlPath {fleet.root}/{folder}/%C")
     assert nx.unreachable() == {}
+
+
+def test_add_puts_a_node_into_groups_and_leaves_the_rest_of_the_file(nx, fleet):
+    fleet.config.write_text('nodes = ["n3"]\n\n# mine\n[groups]\ngpu = ["n3"]  # fast\n')
+    assert "name of a node" in nx("nodes", "add", "--group", "n3", "n4", code=2).err
+    nx("nodes", "add", "--group", "gpu", "--group", "new", "n4")
+    assert (
+        fleet.config.read_text()
+        == 'nodes = ["n3", "n4"]\n\n# mine\n[groups]\ngpu = ["n3", "n4"]  # fast\nnew = ["n4"]\n'
+    )

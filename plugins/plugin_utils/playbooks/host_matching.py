@@ -1,7 +1,7 @@
 """The hosts that a pattern means. Ansible passes over a name that it does not know, and Nexus refuses it."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ansible.inventory.manager import InventoryManager, split_host_pattern
@@ -11,6 +11,11 @@ from ...module_utils.errors import Invalid
 from ..host_patterns import IMPLICIT_GROUP
 
 _ONE_NAME = re.compile(r"(?!@)[^!&~*?\[]+")
+
+
+def joined(patterns: Sequence[str]) -> str:
+    """Once a pattern has a comma, Ansible no longer splits it at its colons."""
+    return ",".join(term for pattern in patterns for term in split_host_pattern(pattern))
 
 
 class HostMatcher:
@@ -25,7 +30,7 @@ class HostMatcher:
 
     def hosts(self, patterns: list[str], limit: str = "") -> list[str]:
         """At least one, unless this is a slice."""
-        pattern = ",".join(patterns)
+        pattern = joined(patterns)
         if self._is_slice:
             return self._matching(pattern, limit)
         terms = [term.lstrip("!&") for each in (pattern, limit) for term in split_host_pattern(each)]

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...module_utils.errors import Invalid
 
-_TOKEN = re.compile(r"""\\.|\{[\w-]+\}|\$\(\(|\(\(|\)\)|\$[({'\[]|\$\$|<<<|<<|(?<![^\s;&|()])#|\bcase\b|.""", re.DOTALL)
+_TOKEN = re.compile(r"""\\.|\{[\w-]+\}|\$\(\(|\(\(|\)\)|\$[({'\[]|\$\$|<<<|<<|\bcase\b|.""", re.DOTALL)
 _OPEN = ""  # the context in which a quoted word is one word
-_QUOTES, _SUM, _EXPANSION, _REST = "quotes", "arithmetic", "${...}", "or after a here-document or a nested case"
+_QUOTES, _SUM, _EXPANSION, _REST = "quotes", "arithmetic", "${...}", "or after a here-document, `)#` or a quoted `case`"
 # What each token opens: its closing token, and the context until then.
 _IN_QUOTES = {
     "`": ("`", "backquotes"),
@@ -62,6 +62,7 @@ def _tokens(text: str) -> Iterator[tuple[str, str]]:
             token = token[0]
         elif closer in ("$'", '"') and token == "$'":
             token = "$"
+        before = text[position - 1 : position]
         position += len(token)
         context = _REST if is_lost else next((context for _, context in frames if context), _OPEN)
         yield token, context
@@ -69,7 +70,9 @@ def _tokens(text: str) -> Iterator[tuple[str, str]]:
             frames.pop()
         elif not is_literal and closer not in ("$'", "`"):
             openers = _IN_QUOTES if closer == '"' else _IN_COMMANDS if inner == _OPEN else _ANYWHERE
-            frames += [openers[token]] if token in openers else []
+            if token in openers and (token != "#" or before in " \t\n;&|("):
+                frames.append(openers[token])
+            is_lost |= token == "#" and before == ")" and inner == _OPEN  # a comment after `(a)`, but not after `$(a)`
             has_document |= token == "<<" and inner == _OPEN
             is_lost |= token == "case" and inner == _OPEN and context != _OPEN
         is_lost |= has_document and token == "\n"

@@ -23,6 +23,11 @@ class SshCommand:
     needs_plugin: bool = False  # only Ansible's plugin can log in, or become the user
     configured: tuple[Sequence[str], str, str] | None = None  # for `ssh_config.still_holds`, and the files read
 
+    @property
+    def is_plain(self) -> bool:
+        """Without `become`, which prints before the script, and passes it no arguments."""
+        return self.ssh is not None and self.line.startswith("exec ")
+
     def argv(self, script: str, terminal: bool, options: Sequence[str] = ()) -> list[str]:
         if self.ssh is None:
             raise Unsupported("Only nodes on an ssh or local connection can carry a terminal or a stream.")

@@ -26,7 +26,6 @@ def command(
     Example:
       nx move 'gpu1/train-*' --to gpu2
     """
-    fleet.terminal.stay_in_client()
     results = move(fleet, Names(names, on, yes), to, directory)
 
     def sentence(address: Address) -> str:

@@ -57,8 +57,6 @@ def command(
       nx new --dir '~/app' dev-server/api python serve.py
       nx new --on gpu train 'python train.py --rank $NX_RANK'
     """
-    if push:
-        fleet.terminal.stay_in_client()
     address = Address.parse(name, name_needed=False)
     launch = launch_of(options.text_after_name(words), directory, variables, log, no_record)
     if attach:

@@ -22,7 +22,6 @@ def command(fleet: Fleet, on: str | None, as_json: bool, source: str, destinatio
     Example:
       nx pull --on gpu project/results results
     """
-    fleet.terminal.stay_in_client()
     nodes = reach(fleet, fleet.nodes_to_change(on or fleet.config.default_node))
     places = {node: destination / node.replace("/", "_") if len(nodes) > 1 else destination for node in nodes}
     return report_transfers(pull(fleet, nodes, source, places), "Pulled from {node} into {path}", as_json)

@@ -24,7 +24,6 @@ def command(fleet: Fleet, on: str | None, everything: bool, as_json: bool, sourc
     Example:
       nx push --on gpu . project
     """
-    fleet.terminal.stay_in_client()
     files = files_to_push(source, everything)
     nodes = reach(fleet, fleet.nodes_to_change(on or fleet.config.default_node))
     return report_transfers(push(fleet, nodes, files, destination), "Pushed to {node}:{path}", as_json)

@@ -46,8 +46,6 @@ def command(
     Example:
       nx run --on gpu -- make test
     """
-    if push:
-        fleet.terminal.stay_in_client()
     launch = new.launch_of(words, directory, variables, log, no_record)
     started: list[Address] = []
 

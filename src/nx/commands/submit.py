@@ -44,8 +44,6 @@ def command(
       nx submit --on gpu --push . --each lr=0.1,0.01 --each seed=1,2,3 'train-{lr}-{seed}' \\
         python train.py --lr '{lr}' --seed '{seed}'
     """
-    if push:
-        fleet.terminal.stay_in_client()
     launch = launch_of(options.text_after_name(words), directory, variables, log, no_record)
     results = submit(fleet, name, on, launch, push, dry_run, each=parse_each(each), **how)
     if dry_run and not as_json:

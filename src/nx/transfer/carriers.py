@@ -1,7 +1,6 @@
 """The two ways in which files travel on a node's connection. Neither deletes."""
 
 import contextlib
-import functools
 import os
 import re
 import shutil
@@ -23,13 +22,12 @@ from nx.transfer.sources import Files
 STALL_SECONDS = 120
 SSH_FAILED = 255
 # By default rsync would miss an edit within the second of the last. Owners, and the modes of what is there, stay.
-_RSYNC = ("rsync", "-ltK", "--executability", "--modify-window=-1", "--info=progress2", "--no-human-readable")
+_RSYNC = ("rsync", "-rltKO", "--executability", "--modify-window=-1", "--info=progress2", "--no-human-readable")
 _UNPACK = ("tar", "-xof", "-")
 _VANISHED = 24  # rsync's status when a running job has removed a file
 Moved = Callable[[int], None]
 
 
-@functools.cache
 def has_rsync() -> bool:
     """One that can tell its progress, as that of macOS cannot."""
     return bool(shutil.which("rsync")) and not subprocess.run(["rsync", "--info=help"], capture_output=True).returncode
@@ -41,23 +39,18 @@ class Carrier:
 
     command: SshCommand
     moved: Moved
+    suits_rsync: bool
     total: int = 0
     _children: list[subprocess.Popen[bytes]] = field(default_factory=list)
     _heard: float = field(default_factory=time.monotonic)
 
-    @property
-    def suits_rsync(self) -> bool:
-        """`become` prints before its command, and passes no arguments on."""
-        return has_rsync() and (
-            self.command.own_account or (bool(self.command.ssh) and self.command.line.startswith("/bin/sh"))
-        )
-
     def rsync_to(self, files: Files, directory: str) -> None:
-        self._rsync(directory, [f"{files.root}/", "node:."], files.listing)
+        choice, rules = ("--files-from=-", files.listing) if files.is_one_file else ("--exclude-from=-", files.left_out)
+        self._rsync(directory, [choice, f"{files.root}/", "node:."], rules)
 
     def rsync_from(self, directory: str, name: str, destination: Path) -> None:
-        listing = b"" if name == "." else b"./" + os.fsencode(name) + b"\0"
-        self._rsync(directory, ["--recursive", "node:./", f"{destination.absolute()}/"], listing)
+        choice = [] if name == "." else ["--files-from=-"]
+        self._rsync(directory, [*choice, "node:./", f"{destination.absolute()}/"], Files(destination, [name]).listing)
 
     def tar_to(self, files: Files, directory: str) -> None:
         packing = ["tar", "-cf", "-", "--no-recursion", "--null", "-T", "-"]
@@ -90,12 +83,7 @@ class Carrier:
         # rsync names the host first, and `shell` has its own.
         passing = ["/bin/sh", "-c", f'shift; exec {call("", *shell)} "$*"', "sh"]
         spelt = " ".join('"' + word.replace('"', '""') + '"' for word in passing)
-        argv = [
-            *_RSYNC,
-            f"--rsh={spelt}",
-            f"--rsync-path={remote}",
-            *(["--from0", "--files-from=-"] if listing else []),
-        ]
+        argv = [*_RSYNC, f"--rsh={spelt}", f"--rsync-path={remote}", "--from0"]
         with self._running(fine=(0, _VANISHED)) as start, _holding(listing) as names:
             output: Any = start([*argv, *places], stdin=names, stdout=subprocess.PIPE).stdout
             while told := output.read1():

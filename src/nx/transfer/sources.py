@@ -1,11 +1,13 @@
 """Which files a push sends."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid, NexusError
@@ -15,8 +17,20 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid,
 class Files:
     root: Path
     names: list[str]  # from there; a directory is named only if it is empty
+    is_one_file: bool = False
 
-    @property
+    @cached_property
+    def left_out(self) -> bytes:
+        """As rules for rsync, which takes three times as long with a list of files."""
+        folders = {""}
+        for name in self.names:
+            while (name := name.rpartition("/")[0]) not in folders:
+                folders.add(name)
+        kept = {*self.names, *folders}
+        found = (f"{folder}/{name}".lstrip("/") for folder in folders for name in os.listdir(self.root / folder))  # noqa: PTH208
+        return b"".join(b"- /" + os.fsencode(_as_pattern(name)) + b"\0" for name in found if name not in kept)
+
+    @cached_property
     def listing(self) -> bytes:
         return b"".join(b"./" + os.fsencode(name) + b"\0" for name in self.names)
 
@@ -25,10 +39,15 @@ def files_to_push(source: Path, everything: bool) -> Files:
     if not source.exists():
         raise Invalid(f"{source} does not exist.")
     if not source.is_dir():
-        return Files(source.absolute().parent, [source.name])
+        return Files(source.absolute().parent, [source.name], is_one_file=True)
     if not (everything or shutil.which("git")):
         raise NexusError("Telling what git ignores needs git. Install it, or send all with `nx push --all`.")
     return Files(source.absolute(), sorted(_all(source) if everything else _unignored(source)))
+
+
+def _as_pattern(name: str) -> str:
+    """For rsync, a backslash escapes only in a pattern that has a wildcard."""
+    return re.sub(r"[*?[\\]", r"\\\g<0>", name) if re.search(r"[*?[]", name) else name
 
 
 def _all(directory: Path, prefix: str = "") -> Iterator[str]:

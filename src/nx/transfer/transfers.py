@@ -14,7 +14,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.shell import Plan, Rep
 from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
 from nx.live.link import Link, links
-from nx.transfer.carriers import Carrier, NoisyLogin
+from nx.transfer.carriers import Carrier, NoisyLogin, has_rsync
 from nx.transfer.progress import TransferProgress
 from nx.transfer.sources import Files
 
@@ -88,12 +88,15 @@ def _carry(
 
 def _on_each(fleet: Fleet, nodes: Answers, verb: str, serve: Callable[[Link, Carrier], Transferred]) -> Transfers:
     progress, carriers = TransferProgress(verb, len(nodes)), list[Carrier]()
+    with_rsync = has_rsync()
 
     def attempt(link: Link) -> Transferred | NexusError:
         if node_failed(nodes[link.name]):
             return node_error(link.name, nodes[link.name])
         try:
-            carriers.append(carrier := Carrier(link.endpoint().command, lambda total: progress.moved(link.name, total)))
+            command = link.endpoint().command
+            carrier = Carrier(command, lambda total: progress.moved(link.name, total), with_rsync and command.is_plain)
+            carriers.append(carrier)
             return serve(link, carrier)
         except (NexusError, OSError) as error:
             return (error if isinstance(error, NexusError) else NexusError(error)).about(link.name)

@@ -30,6 +30,7 @@ agents:
         # Without the no-break space, the frame tells the box from a past prompt, and a second option from a menu.
         - '^ ?─.*\n ?[❯>!](?: |$)(?!\d+\. .*\n(?: {4}.*\n)* +\d+\. )(?=.*(?:\n(?:  .*)?)*?(?:\n ?─|\Z))'
         - '^─.*\n!\xa0'
+        - '^ ?─+ ↑ \d+ more ─.*\n(?:  |$)'
         - '^╭─.*\n│ [>❯!#](?:\s|$)(?!\d+\. .*\n│ +\d+\. )'
         - '^❯$(?=\n─|(?:\n(?:  .*)?){0,4}\Z)'
       end: '^ ?[─╰]'

@@ -33,7 +33,7 @@ agents:
       - name: resuming
         state: starting
         where: dialog
-        within: 2
+        within: 8
         match: '^ ?[⠀-⣿] Resuming session'
       - name: limit-dialog
         state: over-limit
