@@ -109,13 +109,15 @@ def test_the_example_play_runs(playbook, home):
     assert "changed=1" in playbook.run(home / "play.yml", "-i", home / "hosts.ini").out
 
 
-def test_every_nx_line_of_the_docs_and_the_help_is_understood():
+def test_every_nx_line_of_the_docs_and_the_help_is_understood(tmp_path, monkeypatch):
+    (tmp_path / "code").mkdir()
+    monkeypatch.chdir(tmp_path)
     texts = [text for page in PAGES for text in blocks(page, "(?:sh|console)")]
     texts += [nx.get_command(None, name).help for name in COMMANDS]
     lines = [line for text in texts for line in re.findall(r"(?m)^[ $]*(?:\./)?nx (.*)", text)]
     assert len(lines) > 50
     for line in lines:
-        words = shlex.split(re.split(r" [|>] ", line)[0], comments=True)
+        words = shlex.split(re.split(r" [|>]+ ", line)[0], comments=True)
         command, context = nx, None
         while isinstance(command, click.Group):
             context = command.make_context("nx", list(words), parent=context, obj=Fleet(None, Terminal()))

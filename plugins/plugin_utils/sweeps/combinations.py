@@ -7,9 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...module_utils.ansible_adapter import Options
 from ...module_utils.errors import Invalid
-from ...module_utils.launch_options import variables
 from ...module_utils.mux.registry import NexusServer
 from .shell_line import ShellLine
 
@@ -50,9 +48,12 @@ def _values(key: object, given: Any) -> list[str]:
     return list(map(str, values))
 
 
-def jobs_of(options: Options) -> list[dict[str, Any]]:
+def jobs_of(options: Mapping[str, Any]) -> list[dict[str, Any]]:
     """For each job, in order, the options that differ."""
-    each, environment = parse_each(options["each"]), variables(options["environment"])
+    each, environment = (
+        parse_each(options["each"]),
+        {name: str(value) for name, value in options["environment"].items()},
+    )
     if not (options["command"].strip() or options["argv"]):
         raise Invalid("A queued job needs a command.")
     # In `${K}`, the braces are the shell's.

@@ -41,8 +41,7 @@ def command(
 
     \b
     Example:
-      nx submit --on gpu --push . --each lr=0.1,0.01 --each seed=1,2,3 'train-{lr}-{seed}' \\
-        python train.py --lr '{lr}' --seed '{seed}'
+      nx submit --on gpu --push . --each lr=0.1,0.01 --each seed=1,2 'run-{lr}-{seed}' './train {lr} {seed}'
     """
     launch = launch_of(options.text_after_name(words), directory, variables, log, no_record)
     results = submit(fleet, name, on, launch, push, dry_run, each=parse_each(each), **how)
