@@ -8,6 +8,7 @@
         status: "{{ nexus_status | default('any', true) }}"
         also: "{{ nexus_also | default([]) }}"
         all: "{{ nexus_all | default(false) }}"
+        activity: "{{ nexus_activity | default(true) }}"
         history: "{{ nexus_history | default(false) }}"
       run_once: "{{ nexus_fan_out | default(false) | bool }}"
       failed_when: false

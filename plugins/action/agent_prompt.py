@@ -1,7 +1,7 @@
 """The action of the agent_prompt module."""
 
 from ..module_utils.ansible_adapter import Options, Result
-from ..plugin_utils.agents.action import AgentAction
+from ..plugin_utils.agent_action import AgentAction
 from ..plugin_utils.agents.model import Agents
 from ..plugin_utils.agents.pane import AgentPane
 from ..plugin_utils.agents.prompt import prompt

@@ -2,7 +2,7 @@
 
 from ..module_utils.ansible_adapter import Options, Result
 from ..module_utils.errors import NexusError, TimedOut
-from ..plugin_utils.agents.action import AgentAction
+from ..plugin_utils.agent_action import AgentAction
 from ..plugin_utils.agents.model import Agents, State
 from ..plugin_utils.agents.pane import AgentPane
 from ..plugin_utils.agents.states import known_states

@@ -7,11 +7,10 @@ from ..module_utils.ansible_adapter import Operation, Options, Result, report, t
 from ..module_utils.errors import Invalid, NexusError, ReplyLost, from_data
 from ..module_utils.jobs.queue import QueueEntry
 from ..module_utils.jobs.record import new_id
-from ..module_utils.jobs.stop import Stop
 from ..module_utils.model import Target
 from ..module_utils.mux.registry import DEFAULT
 from ..module_utils.node import Node
-from ..module_utils.operations import lifecycle, queue
+from ..module_utils.operations import queue
 from ..module_utils.operations.outcome import Outcome
 from ..plugin_utils.node_action import NodeAction, OptionsFor
 from ..plugin_utils.transport.ansible_internals import PlayHost
@@ -60,8 +59,10 @@ class ActionModule(NodeAction):
 
 def _move(source: Node, destination: Node, options: Options, check: bool) -> Result:
     named = targets(options)
-    if source.name == destination.name or any(target.mux not in ("", DEFAULT) for target in named):
-        raise Invalid("Only a job of the nexus tmux server can be moved, and only to another node.")
+    if source.name == destination.name:
+        raise Invalid(f"'{named[0].name}' is on {source.name} already.")
+    if any(target.mux not in ("", DEFAULT) for target in named):
+        raise Invalid("Only a job of the nexus tmux server can be moved.")
     going = queue.leaving(source, [target.name for target in named])
     copies = options["copies"].get(source.name, {})
     arriving = {
@@ -116,7 +117,9 @@ def _hand_over(
     """The failures."""
     held = queue.hold(source, going, [each.id for each in arriving.values()])
     failed = {
-        name: NexusError("It has just started, so it stays") for name, each in arriving.items() if each.id not in held
+        name: NexusError("It has just started, or another move has claimed it")
+        for name, each in arriving.items()
+        if each.id not in held
     }
     moving = sorted((each for each in arriving.values() if each.id in held), key=lambda each: each.id)
     if not moving:
@@ -129,7 +132,5 @@ def _hand_over(
     except NexusError as error:
         queue.put_back(source, going, sorted(held))
         return {**failed, **{each.name: NexusError(f"It stays: {destination.name}: {error}") for each in moving}}
-    left = lifecycle.kill(
-        source, [Target(each.name, DEFAULT) for each in moving], Stop(), check=False
-    ).ignoring_missing()
-    return {**failed, **{key.name: error.about("It was moved, but") for key, error in left.failed.items()}}
+    left = queue.let_go(source, going, moving, destination.name)
+    return {**failed, **{name: error.about("It was moved, but") for name, error in left.items()}}

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..module_utils import advice
 from ..module_utils.ansible_adapter import Operation, Options, Result
-from ..module_utils.errors import NexusError, NotInstalled, Unreachable, from_data
+from ..module_utils.errors import Invalid, NexusError, NotInstalled, Unreachable, from_data
 from ..module_utils.jobs.queue import QueueEntry
 from ..module_utils.jobs.record import new_ids
 from ..module_utils.jobs.stop import Stop
@@ -21,8 +21,6 @@ from ..plugin_utils.node_action import NodeAction, OptionsFor
 from ..plugin_utils.sweeps.combinations import jobs_of
 from ..plugin_utils.sweeps.placement import place
 from ..plugin_utils.transport.ansible_internals import PlayHost, Variable
-
-MOST_CHECKED = 50  # different directories and programs
 
 
 class ActionModule(NodeAction):
@@ -48,7 +46,7 @@ class ActionModule(NodeAction):
         self, names: list[str], operation: Operation, options_for: OptionsFor, task_vars: dict[str, Any]
     ) -> dict[str, Result]:
         answers = self.on_hosts(names, _look, options_for, task_vars)
-        errors = {host: from_data(answer).about(host) for host, answer in answers.items() if "error" in answer}
+        errors = {host: _about(host, from_data(answer)) for host, answer in answers.items() if "error" in answer}
         looks = {host: answers[host] for host in first_names(answers).values() if host not in errors}
         for error in errors.values():
             if not (looks and isinstance(error, Unreachable | NotInstalled)):
@@ -56,7 +54,8 @@ class ActionModule(NodeAction):
         options = next(iter(looks.values()))["options"]
         backlogs = {host: look["backlog"] for host, look in looks.items()}
         _refuse_unfit(options, backlogs)
-        shares = place(len(options["jobs"]), backlogs)
+        names_now = {job["name"] for job in options["jobs"]}
+        shares = place(len(names_now), {host: (each.work(names_now), each.slots) for host, each in backlogs.items()})
 
         def serve(node: Node, own: Options, check: bool) -> Result:
             return _queue(node, own, backlogs[node.name], shares[node.name], check)
@@ -69,13 +68,19 @@ class ActionModule(NodeAction):
         return {**self.on_hosts(busy, serve, seen_options, task_vars), **left_out}
 
 
+def _about(host: str, error: NexusError) -> NexusError:
+    return error.about(f"Nothing was queued: {host}")
+
+
 def _launch(node: Node, options: Options, job: Options) -> Launch:
     return launch_on(node, {**options, **job, "directory": job["directory"] or options["directory"]}, needs_slot=True)
 
 
 def _look(node: Node, options: Options, check: bool) -> Result:
-    jobs = options["jobs"]
-    sample = [_launch(node, options, job) for job in jobs[:: len(jobs) // MOST_CHECKED + 1]]
+    kinds = {(job["directory"], *job["argv"][:1]): job for job in options["jobs"]}
+    sample = [_launch(node, options, job) for job in kinds.values()]
+    if node.settings.gpus and "CUDA_VISIBLE_DEVICES" in options["environment"]:
+        raise Invalid("Its slots set CUDA_VISIBLE_DEVICES, so that no two jobs share a GPU. Leave that variable out.")
     found = queue.backlog(node, [] if check and options["copy"] else sample, options["verify"])
     return {"place": found.place, "backlog": found, "options": options}
 
@@ -90,7 +95,7 @@ def _refuse_unfit(options: Options, backlogs: Mapping[str, Backlog]) -> None:
         )
     for host, each in backlogs.items():
         if each.unfit:
-            raise each.unfit.about(f"Nothing was queued: {host}")
+            raise _about(host, each.unfit)
 
 
 def _queue_all(node: Node, options: Options, check: bool) -> Result:
@@ -114,4 +119,9 @@ def _queue(node: Node, options: Options, found: Backlog, share: Sequence[int], c
         {"name": each.name, "mux": DEFAULT, "job": None if check else each.id, "command_line": each.launch.command_line}
         for each in entries
     ]
-    return {"changed": bool(entries or old), "sessions": sessions, "warning": warning}
+    return {
+        "changed": bool(entries or old),
+        "sessions": sessions,
+        "replaced": [each.name for each in old],
+        "warning": warning,
+    }

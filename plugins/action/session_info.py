@@ -1,7 +1,13 @@
-"""The action of `session_info`, and of every other module that needs nothing more from the controller."""
+"""The node lists its sessions, and the controller adds the states of their coding agents."""
 
+import functools
+from typing import Any
+
+from ..module_utils.ansible_adapter import Operation
+from ..plugin_utils.agents.in_sessions import with_agents
 from ..plugin_utils.node_action import NodeAction
 
 
 class ActionModule(NodeAction):
-    pass
+    def operation(self, module: Any) -> Operation:
+        return functools.partial(module.run, complete=with_agents)

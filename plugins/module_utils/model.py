@@ -12,7 +12,9 @@ from .errors import Invalid
 from .shell import check_text
 
 QUEUED, RUNNING, EXITED, LOST, KILLED = "queued", "running", "exited", "lost", "killed"
-FAILED = "failed"
+MOVED = "moved"
+FAILED, WAITING = "failed", "waiting"
+WAITING_SECONDS = 5
 POLICIES = ("on-failure", "always")
 RESTART_NOTICE = "--- restarted by nx ---"  # the line between two runs in a scrollback
 HISTORY_LINES = 100_000
@@ -39,6 +41,14 @@ class Session:
     job: str | None = None  # the id of its record
     removed: str | None = None  # when it was reaped, killed or replaced
     restarts: int = 0  # by its policy
+    # The rest only if its activity was asked for.
+    last_line: str | None = None
+    silent_for: int | None = None
+    run_seconds: int | None = None
+    waiting: bool = False  # at a question
+    agent: str | None = None
+    agent_state: str | None = None
+    agent_detail: str | None = None  # its question, or why it has stopped
 
     @property
     def is_only_a_record(self) -> bool:
@@ -46,8 +56,20 @@ class Session:
 
     @property
     def outcome(self) -> str:
-        """Its status, but `failed` for an exit that was not clean."""
+        """Its status, but `failed` for an exit that was not clean, and `waiting` at a question."""
+        if self.waiting:
+            return WAITING
         return FAILED if self.status == EXITED and self.exit_code != 0 else self.status
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Of a pane."""
+
+    last_line: str
+    silent_for: int
+    run_seconds: int
+    waiting: bool
 
 
 @dataclass(frozen=True)
@@ -240,6 +262,11 @@ def worst_exit_code(codes: Sequence[int | None]) -> int | None:
 
 def status_label(status: str, exit_code: int | None) -> str:
     return f"[EXITED {'?' if exit_code is None else exit_code}]" if status == EXITED else f"[{status.upper()}]"
+
+
+def natural_order(name: str) -> list[tuple[str, int, str]]:
+    """seed2 comes before seed10."""
+    return [(text, int(digits or -1), digits) for text, digits in re.findall(r"([^0-9]*)([0-9]{0,30})", name)]
 
 
 def timestamp(epoch: float) -> str:

@@ -60,7 +60,9 @@ sessions:
   type: list
   elements: dict
 nodes:
-  description: As JSON, each host's C(sessions), and a C(warning) if it could not be reached or cannot start a job.
+  description:
+    As JSON, each host's C(sessions) and the names that are C(replaced). It has a
+    C(warning) if it could not be reached or cannot start a job.
   returned: with C(run_once)
   type: str
 """

@@ -49,7 +49,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 sessions:
-  description: The sessions that were restarted, each with its C(name) and C(mux).
+  description: The sessions that were restarted, each with its C(name), its C(mux), and whether it is C(queued) now.
   returned: always
   type: list
   elements: dict
@@ -86,7 +86,7 @@ def run(node: Node, options: Options, check: bool) -> Result:
     else:
         named = targets(options)
     outcome = restart(node, named, from_options(Stop, options), variables(options["environment"]), check)
-    return report(outcome, bool(outcome.done))
+    return report(outcome, bool(outcome.done), lambda queued: {"queued": queued})
 
 
 def main() -> None:

@@ -93,7 +93,9 @@ def check_node_name(name: str) -> str:
 
 
 def check_group_name(name: str) -> str:
-    if not re.fullmatch(r"[\w-]+", name) or name in ("all", "ungrouped", *(each.name for each in fields(FleetFile))):
+    if name in ("all", "ungrouped", *(each.name for each in fields(FleetFile))):
+        raise Invalid(f"'{name}' cannot be a group's name, since it has a meaning of its own.")
+    if not re.fullmatch(r"[\w-]+", name):
         raise Invalid(f"'{name}' cannot be a group's name. Use letters, digits and underscores.")
     return name
 

@@ -196,6 +196,8 @@ def _node_settings(options: Options, variable: Variable) -> Options:
         for value in (options[name], variable(f"nexus_{name}"), defaults.get(name)):
             if value not in (None, "", []):
                 found.setdefault(name, value)
+    if isinstance(found.get("gpus"), int):
+        raise Invalid(f"gpus must be a list of the GPUs' numbers, such as [0, 1], not {found['gpus']}.")
     return validated({name: NODE_OPTIONS[name] for name in found}, found) if found else {}
 
 

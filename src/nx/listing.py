@@ -12,7 +12,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import (
     Unsupported,
     from_data,
 )
-from ansible_collections.nexus.fleet.plugins.module_utils.model import Session, status_label
+from ansible_collections.nexus.fleet.plugins.module_utils.model import WAITING, Session, count, status_label
 from ansible_collections.nexus.fleet.plugins.plugin_utils.aliases import first_names
 from nx.address import Address
 from nx.engine.play import Result
@@ -31,7 +31,10 @@ class ListedSession:
 
     @property
     def label(self) -> str:
-        return status_label(self.session.status, self.session.exit_code)
+        session = self.session
+        label = status_label(WAITING if session.waiting else session.status, session.exit_code)
+        restarts = count(session.restarts, "restart") if session.restarts else ""
+        return " ".join(filter(None, (label, session.agent_state, restarts)))
 
     def as_json(self) -> dict[str, Any]:
         return {"node": self.node, **vars(self.session)}

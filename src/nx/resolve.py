@@ -64,7 +64,7 @@ def resolve(
     wanted, on = [Address.parse(word) for word in names.words], names.on
     if not always_list and all(address.is_exact for address in wanted) and not on:
         return Resolved(wanted)
-    listing = _list_for(fleet, wanted, on, changing, ask)
+    listing = list_for(fleet, wanted, on, changing, ask)
     resolved = Resolved(listing=listing)
     for address in wanted:
         exact, by_glob = _matches(listing, address, with_records)
@@ -85,7 +85,7 @@ def resolve(
             resolved.errors += [node_error(node, listing.answers[node]) for node in unknown]
             resolved.errors += [failure.error.about(failure.source) for failure in mux_failures]
         else:
-            resolved.addresses.append(_choose(fleet, found, listing if unknown or mux_failures else None, changing))
+            resolved.addresses.append(_choose(fleet, found, listing, bool(unknown or mux_failures), changing))
     resolved.addresses = listing.distinct(resolved.addresses)
     return resolved
 
@@ -146,7 +146,7 @@ def not_found(address: Address, listing: Listing) -> NexusError:
     return NotFound(message)
 
 
-def _list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: bool, ask: dict[str, Any]) -> Listing:
+def list_for(fleet: Fleet, wanted: list[Address], on: str | None, changing: bool, ask: dict[str, Any]) -> Listing:
     nodes = list(dict.fromkeys(address.node for address in wanted))
     if on and any(nodes):
         raise Invalid("Name the node either with --on or as NODE/NAME, not both.")
@@ -198,13 +198,13 @@ def _on_node(address: Address, node: str) -> bool:
     return address.node in ("", node) or fnmatchcase(node, address.node)
 
 
-def _choose(fleet: Fleet, found: list[Address], incomplete: Listing | None, changing: bool) -> Address:
+def _choose(fleet: Fleet, found: list[Address], listing: Listing, incomplete: bool, changing: bool) -> Address:
     if incomplete:
-        incomplete.warn_of_unknown()
+        listing.warn_of_unknown()
     if len(found) > 1:
         if not fleet.terminal.interactive:
             raise _ambiguous(found)
-        return picker.pick(fleet, found)
+        return picker.pick(fleet, found, listing)
     if incomplete and changing:
         if not fleet.terminal.interactive:
             raise Ambiguous(f"An unreachable node may have '{found[0].name}' too. Use the qualified name {found[0]}.")

@@ -217,9 +217,11 @@ def test_each_agent_gets_a_worktree_that_nothing_removes(nx, fleet, agent, tmp_p
     assert [path.name for path in tree.parents[1].iterdir()] == ["fix"]
 
 
-def test_the_dashboard_titles_show_the_state(nx, tmux, agent, terminal):
-    agent("n1/a", "--prompt", "block", state="blocked")
-    terminal(nx, "dash").expect("[blocked]")
+def test_list_shows_the_state_and_the_question(nx, agent):
+    agent("n1/a", "--prompt", "block Run it?", state="blocked")
+    row = nx.sessions()["n1/a"]
+    assert (row["status"], row["agent_state"], row["agent_detail"]) == ("running", "blocked", "Run it?")
+    assert "[RUNNING] blocked" in nx("list").out
 
 
 def test_watch_reports_each_event_once_and_keeps_the_screen_out_of_notifications(nx, agent, stream, gate, ntfy):

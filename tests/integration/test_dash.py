@@ -1,96 +1,140 @@
 """nx dash, on a real terminal."""
 
-import os
-import signal
+import re
+import shlex
 
 import pytest
 
+from tests.support.agents import install_standin
+from tests.support.camera import Camera
 from tests.support.polling import eventually
+from tests.support.relay import Relay
 
 
-def dash(tmux, *args):
-    return tmux("local", *args, socket="nx_dash", check=False)
+@pytest.fixture
+def dash(nx, tmux):
+    return lambda *args, env=(), **options: Camera(tmux).start("env", *env, nx.path, "dash", *args, **options)
 
 
-def tiles(tmux):
-    """Each tile's pane and window, by its target."""
-    rows = dash(tmux, "list-panes", "-a", "-F", "#{pane_id} #{window_id} #{@nx_target}").splitlines()
-    return {target: (pane, window) for pane, window, target in (row.split(" ", 2) for row in rows)}
-
-
-def shown(tmux, target):
-    return dash(tmux, "capture-pane", "-p", "-t", tiles(tmux)[target][0]) if target in tiles(tmux) else ""
-
-
-def open_dash(terminal, nx, tmux, *args, count=1):
-    screen = terminal(nx, "dash", *args, size=(50, 200))
-    screen.expect("nx dash")
-    screen.drain()
-    eventually(lambda: len(dash(tmux, "list-clients").splitlines()), count)
-    return screen
-
-
-def test_an_empty_fleet_has_nothing_to_display(nx):
+def test_without_a_terminal_it_says_so(nx, tmux):
     assert nx("dash").out == "No active sessions to display\n"
+    tmux.start("n1/a")
+    assert "needs a terminal" in nx("dash", code=2).err
 
 
-@pytest.mark.parametrize(
-    "counts", [pytest.param([1], marks=pytest.mark.core), [16], [16, 8, 8, 8]], ids=lambda counts: str(sum(counts))
-)
-def test_each_session_has_a_live_tile_and_keeps_its_size(nx, tmux, terminal, counts):
-    targets = [f"n{node}/s{number}" for node, count in enumerate(counts, 1) for number in range(count)]
-    for target in targets:
-        tmux.start(target, f"seq 50; echo I am {target}.; exec cat")
-
-    def sizes():
-        return [tmux(f"n{n + 1}", "list-panes", "-a", "-F", "#{pane_width}x#{pane_height}") for n in range(len(counts))]
-
-    before = sizes()
-    screen = open_dash(terminal, nx, tmux)
-    for target in targets:
-        eventually(lambda target=target: f"I am {target}." in shown(tmux, target))
-    windows = [window for _, window in tiles(tmux).values()]
-    assert [windows.count(window) for window in dict.fromkeys(windows)] == {1: [1], 16: [16], 40: [16, 16, 8]}[
-        len(targets)
-    ]
-    nx("send", targets[-1], "fresh")
-    eventually(lambda: "fresh" in shown(tmux, targets[-1]))
-    assert sizes() == before
-    screen.type("q")
-    assert screen.finish() == 0
-    assert sizes() == before
-    assert dash(tmux, "list-sessions") == ""
+@pytest.mark.core
+def test_who_needs_a_person_comes_first_and_the_preview_is_live(nx, tmux, dash, recorder):
+    typed = recorder("n1/quiet")
+    nx("new", "n2/crashed", r"printf '\033[31mred\033[0m alert\n'; exit 3")
+    size = tmux.show("n1/quiet", "#{pane_width}x#{pane_height}")
+    screen = dash()
+    assert screen.shows("[EXITED 3]", "quiet", "│red alert").split("\n")[2].startswith(">n2 ")
+    assert re.search(r"\x1b\[31m(\x1b\[\d+m)*red", screen.screen("-e"))
+    screen.press("j", "C-d", "C-z", "y", "Space", "1")
+    screen.shows("│recording")
+    nx("gc", "--yes")
+    screen.shows("1 session: 1 running")
+    screen.press("q")
+    screen.shows("ended 0")
+    assert (typed.take(), tmux.show("n1/quiet", "#{pane_width}x#{pane_height}")) == (b"", size)
 
 
-def test_no_key_reaches_a_target_and_tiles_come_and_go(nx, tmux, terminal, recorder):
-    typed = recorder("n1/r")
-    screen = open_dash(terminal, nx, tmux)
-    screen.type("rm x\x04\x1a\x02c")
-    nx("new", "n2/#(x) é", "exit 3")
-    eventually(lambda: "n2/#(x) é [EXITED 3]" in dash(tmux, "list-panes", "-a", "-F", "#{pane_title}"))
-    nx("gc")
-    eventually(lambda: list(tiles(tmux)), ["n1/r"])
-    assert typed.take() == b""
-    nx("kill", "n1/r")
-    assert screen.finish() == 0
+def test_forty_long_names_differ_at_80_columns_in_the_table_and_on_the_wall(nx, tmux, dash):
+    name = "imagenet-resnet152-pretraining-lr{}-with-cosine-schedule-and-warmup-seed{}-final-attempt"
+    tmux("n3", *(word for n in range(40) for word in ("new", "-d", "-s", name.format(n // 8, n % 8), "cat", ";")))
+    screen = dash("--on", "n3", env=["NO_COLOR=1"])
+    screen.shows("40 running")
+
+    def seen_on_all_pages(pattern):
+        seen = set()
+        screen.press("g")
+
+        def turn():
+            seen.update(re.findall(pattern, before := screen.screen()))
+            screen.press("n")
+            eventually(lambda: len(seen) == 40 or screen.screen() != before)
+            return len(seen)
+
+        return eventually(turn, 40)
+
+    assert seen_on_all_pages(r"(?m)^[ >]n3 +(\S+) +\[RUNNING\]")
+    assert not re.search(r"\x1b\[(\d+;)*(3[1-6]|9[1-6])m", screen.screen("-e"))
+    screen.press("g", "w")
+    screen.shows("┏n3/")
+    assert seen_on_all_pages(r"n3/(\S+) \[RUNNING\]")
 
 
-def test_enter_attaches_to_the_chosen_session(nx, tmux, terminal):
+def test_a_jobs_output_and_name_stay_in_their_place(nx, dash):
+    output = r"[bold red]markup[/] [/oops] \033]8;;http://x\033\\link\033]8;;\033\\ \342\200\256x " + "日本" * 60
+    nx("new", "n3/[b]a[i]", f"printf {shlex.quote(output)}; exec cat")
+    rows = dash("--on", "n3").shows("│[bold red]markup[/] [/oops] link x", "n3/[b]a[i] [RUNNING]").split("\n")
+    assert [row[-1] for row in rows[3:-1]] == ["┐", *"│" * 18, "┘"]
+
+
+def test_the_keys_filter_send_read_restart_and_kill(nx, tmux, dash):
+    nx("new", "n3/other", "exec cat")
+    nx("new", "n3/job", "seq 500; exec cat")
+    screen = dash()
+    screen.shows("2 running")
+    screen.press("/", "job", "Enter")
+    assert "other" not in screen.shows("/job (1)")
+    screen.press("s", "quix [x]", "Enter")
+    screen.shows("Sent to n3/job", "│quix [x]")
+    screen.press("o")
+    screen.shows("/ search")
+    screen.press("/", "123", "Enter")
+    screen.shows("\n123\n", "Match 1 of 1")
+    screen.press("q", "r", "y")
+    screen.shows("Restarted n3/job")
+    screen.press("x", "Enter", "?")
+    screen.shows("A detach comes back")
+    assert (tmux.names("n3"), tmux.clients("n3")) == (["job", "other"], [])
+    screen.press("Space", "x", "y")
+    screen.shows("Killed n3/job")
+    assert tmux.names("n3") == ["other"]
+
+
+def test_an_agents_dialog_is_shown_and_answered(nx, fleet, dash):
+    install_standin(fleet, "n3")
+    nx("new", "--agent", "claude", "--prompt", "block Run the tests?", "n3/review")
+    screen = dash("--on", "n3", size=(200, 50))
+    screen.shows("[RUNNING] blocked", "Run the tests?")
+    screen.press("a")
+    screen.shows("Press a number")
+    screen.press("1")
+    screen.shows("Answered n3/review")
+
+
+def test_a_detach_comes_back_to_the_same_row(tmux, dash):
     for address in ("n1/a", "n2/b"):
         tmux.start(address)
-    screen = open_dash(terminal, nx, tmux)
-    screen.type("\t\r")
+    screen = dash()
+    screen.shows("2 running")
+    screen.press("Tab", "Enter")
     eventually(lambda: tmux.clients("n2"), ["b"])
-    assert dash(tmux, "list-sessions") == ""
+    tmux("n2", "detach-client", "-s", "=b")
+    screen.shows("\n>n2 ")
+    screen.press("k")
+    screen.shows("\n>n1 ")
 
 
-def test_two_are_open_at_once_one_inside_tmux_and_a_killed_one_leaves_nothing(nx, fleet, tmux, terminal):
+def test_inside_tmux_a_second_attach_goes_to_the_window_of_the_first(tmux, dash):
     tmux.start("n1/a")
-    screen = open_dash(terminal, nx, tmux)
-    tmux.start("local/outer", f"exec {nx.path} dash --on n1", socket="mine")
-    eventually(lambda: "n1/a" in tmux.screen("local/outer", socket="mine"))
-    os.kill(screen.child.pid, signal.SIGKILL)
-    eventually(lambda: len(dash(tmux, "list-sessions").splitlines()), 1)
-    tmux("local", "send-keys", "-t", "=outer:", "Enter", socket="mine")
-    eventually(lambda: tmux.clients("n1"), ["a"])
-    assert dash(tmux, "list-sessions") == ""
+    screen = dash(inside_tmux=True)
+    for _ in range(2):
+        screen.shows("1 running")
+        screen.press("Enter")
+        eventually(lambda: screen("display", "-p", "-t", "=film:", "#{window_name} of #{session_windows}"), "n1/a of 2")
+        eventually(lambda: tmux.clients("n1"), ["a"])
+        screen("select-window", "-t", "=film:0")
+
+
+def test_a_node_that_never_answers_holds_nothing_up_and_one_that_goes_is_named(fleet, tmux, dash, silent_node):
+    tmux.start("n3/a")
+    tmux.start("n4/b")
+    relay = Relay(fleet, "n4", "far", 0)
+    fleet.configure(["silent", "n3", "far"])
+    screen = dash()
+    screen.shows("2 running", "[CONNECTING]", timeout=8)
+    relay.close()
+    assert re.search(r"far +\[UNREACHABLE\] \w", screen.shows("1 running", "[UNREACHABLE]"))

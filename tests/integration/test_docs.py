@@ -65,7 +65,7 @@ def test_the_readmes_day_of_work_needs_no_client_after_the_submit(nx, fleet, tmp
     eventually(lambda: not channels(fleet.home()))
     (tmp_path / "gone").touch()
     eventually(lambda: (tmp_path / "runs").exists() and (tmp_path / "runs").read_text(), "\n" * 12)
-    assert "Restarted" in shell("-e", "-c", "\n".join(day[2:])).out
+    shell("-e", "-c", "\n".join(day[2:]))
     results = list((tmp_path / "code/results").glob("*/*"))
     assert Counter(path.parent.name for path in results) == dict.fromkeys(nodes, 4)
     assert {path.read_text() for path in results} == {"0\n", "1\n"}

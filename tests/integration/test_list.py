@@ -41,7 +41,7 @@ def test_a_piped_table_is_plain_and_never_cut(nx, tmux):
     tmux.start(f"n1/{name}")
     tmux.exited("n2/job", 1)
     out = nx.with_env(COLUMNS=40)("list").out
-    assert out.splitlines()[0].split() == ["Node", "Session", "Directory", "Command", "Age", "Status"]
+    assert out.splitlines()[0].split()[:6] == ["Node", "Session", "Directory", "Command", "Age", "Status"]
     assert re.search(rf"n1 +{name} .*\[RUNNING\]", out)
     assert re.search(r"n2 +job .*\[EXITED 1\]", out)
     assert "\x1b" not in out
@@ -107,3 +107,42 @@ def test_ansible_speaks_only_when_asked(nx):
     verbose = nx("list", "-v", "--json", "--on", "local")
     assert "TASK" in verbose.err
     assert verbose.json["sessions"] == []
+
+
+@pytest.mark.core
+def test_it_tells_a_question_from_a_silence_and_shows_the_last_line(nx):
+    asking = {"yes-no": "printf 'Overwrite? [y/N] '; read a", "label": "printf 'Name: '; read a"}
+    silent = {
+        "bar": r"printf 'first\n 10%%\r 50%%'",
+        "slow": "printf 'Loading: '",
+        "answered": "echo 'Overwrite? [y/N] '",
+        "server": "echo 'Press Ctrl-C to quit'",
+    }
+    for name, line in {**asking, **{name: f"{line}; exec sleep 600" for name, line in silent.items()}}.items():
+        nx("new", f"n3/{name}", line)
+    nx("new", "n2/failed", "echo boom; exit 2")
+    eventually(lambda: min(row["silent_for"] for row in nx.sessions().values()) > 5)
+    found = nx.sessions()
+    assert {row["name"] for row in found.values() if row["waiting"]} == set(asking)
+    assert [found[name]["last_line"] for name in ("n3/bar", "n2/failed")] == ["50%", "boom"]
+    assert (found["n3/label"]["status"], found["n2/failed"]["run_seconds"] < 5) == ("running", True)
+    out = nx("list").out
+    assert re.search(r"yes-no .*\[WAITING\] +\w+ \d+s +Overwrite\? \[y/N\]", out)
+    assert out.endswith("\n7 sessions: 2 waiting, 1 failed, 4 running\n")
+    assert list(nx.sessions("--status", "failed")) == ["n2/failed"]
+
+
+def test_patterns_choose_and_numbers_sort_as_numbers(nx, tmux):
+    for address in ("n3/seed10", "n3/seed2", "n3/other", "n4/seed1"):
+        tmux.start(address)
+    assert list(nx.sessions("seed*")) == ["n3/seed2", "n3/seed10", "n4/seed1"]
+    assert list(nx.sessions("n3/seed2", "other", "seed")) == ["n3/other", "n3/seed2"]
+
+
+def test_a_narrow_terminal_keeps_the_name_and_the_status(nx, terminal):
+    name = "a-long-name-" * 3
+    nx("new", f"n3/{name}", "echo the last words; exit 1")
+    nx("wait", name, code=1)
+    screen = terminal(nx.with_env(NO_COLOR=1), "list", size=(24, 80))
+    assert screen.finish() == 0
+    assert re.search(rf"n3 +{name} +\[EXITED 1\] +took \ds +the last words", screen.output)

@@ -56,7 +56,9 @@ def test_a_value_stays_text_wherever_it_stands(nx, fleet):
     line = """printf '<%s>' {v} "$V" "${HOME##*/}" '{print}'; echo"""
     nx("submit", "--each", f"v={value}", "--each", "lr=0.1/2", "--env", "V={v}", "n1/line-{lr}", line)
     nx("submit", "--each", f"v={value}", "n1/argv", "printf", "<%s>\\n", "x={v}")
+    nx("submit", "--each", f"v={value}", "n1/inner", "env", "sh", "-c", "printf '<%s>\\n' {v}")
     nx("wait", "n1/*")
+    assert nx("logs", "inner").out == f"<{value}>\n"
     assert nx("logs", "line-0_1_2").out == f"<{value}><{value}><n1><{{print}}>\n"
     assert nx("logs", "argv").out == f"<x={value}>\n"
 
@@ -76,6 +78,11 @@ def test_a_value_stays_text_wherever_it_stands(nx, fleet):
         ),
         (["--each", "n=1,2,old", "j{n}", "true"], 1, "there is n4/jold already"),
         (["--dir", "~/nowhere", "j", "true"], 1, "~/nowhere does not exist"),
+        (
+            ["--each", "d=" + ",".join("." + "/" * n for n in range(60)) + ",no,../n3", "--dir", "{d}", "j{d}", "true"],
+            1,
+            "/no does",
+        ),
         (["j", "pyton train.py"], 1, "no program 'pyton'"),
     ],
 )
@@ -145,7 +152,7 @@ def test_failed_jobs_go_back_through_the_queue_with_new_variables(nx, gate):
     nx("submit", "--each", "n=0,1", "--env", "A=kept", "n3/j{n}", "echo $A $B; exit ${B:-0}{n}")
     nx("wait", "j*", code=1)
     nx("submit", "n3/first", str(door := gate()))
-    assert nx("restart", "--failed", "--env", "B=1").out == "Restarted n3/j1\n"
+    assert nx("restart", "--failed", "--env", "B=1").out == "Queued n3/j1 again\n"
     assert statuses(nx) == {"n3/first": "running", "n3/j0": "exited", "n3/j1": "queued"}
     door.open()
     nx("wait", "j1", code=11)
@@ -247,10 +254,49 @@ def test_a_playbook_submits_among_its_hosts_and_restarts_the_failures(nx, playbo
     }
     nx("wait", "j*", code=1)
     assert "n3/j0" in playbook.run("submit", code=2, nexus_on="n3,n4", nexus_name="j0", nexus_command="true").out
-    assert "Restarted n4/j1" in playbook.run("restart", nexus_on="n3,n4", nexus_only="failed").out
+    assert [job["name"] for job in playbook("restart", nexus_on="n3,n4", nexus_only="failed")["n4"]["sessions"]] == [
+        "j1"
+    ]
 
 
 def test_a_pattern_with_colons_works_where_this_machine_is_spared(nx, fleet):
     fleet.configure(["n3", "n4"])
     assert nx("submit", "--on", "all:!n4", "j", "exec sleep 600").out == "Queued n3/j\n"
     assert nx("kill", "--on", "n3:n4", "--yes", "*").out == "Killed session n3/j\n"
+
+
+@pytest.mark.parametrize("status", ["queued", "exited"])
+def test_of_several_moves_at_once_one_takes_the_job(nx, gate, stream, status):
+    if status == "queued":
+        nx("submit", "n3/first", str(gate()))
+    nx("submit", "n3/j", "true")
+    eventually(lambda: statuses(nx)["n3/j"], status)
+    moves = [stream("move", "n3/j", "--to", node) for node in ("n1", "n2", "n4")]
+    assert [move.finish() for move in moves].count(0) == 1
+    assert len([address for address in statuses(nx) if address.endswith("/j")]) == 1
+
+
+def test_a_job_that_was_moved_is_not_called_lost_and_a_queued_one_is_not_restored_elsewhere(nx, fleet, held, stream):
+    nx("submit", "n3/j", "true")
+    nx("snapshot")
+    refused = nx("restore", "--session", "j", "--to", "n1", "--yes", code=1)
+    assert "would run twice" in refused.out + refused.err
+    waiting = stream("wait", "n3/j")
+    fleet.await_follower("n3")
+    nx("move", "n3/j", "--to", "n4")
+    assert (waiting.finish(), "was moved" in waiting.notes[0]) == (3, True)
+    assert nx.sessions("--history")["n3/j"]["status"] == "moved"
+
+
+def test_other_slot_settings_never_overfill_a_node_and_replace_counts_without_the_old_jobs(nx, fleet):
+    fleet.configure(["n3", "n4"], "[hosts.n3]\nslots = 2")
+    sweep = ("--each", "n=1,2,3", "j{n}", "exec sleep 600")
+    nx("submit", "--on", "n3", *sweep)
+    fleet.configure(["n3", "n4"], GPUS)
+    nx("submit", "n3/k", "true")
+    assert nx.sessions("--status", "queued").keys() == {"n3/j3", "n3/k"}
+    assert "share a GPU" in nx("submit", "--env", "CUDA_VISIBLE_DEVICES=0", "n3/x", "true", code=2).err
+    assert "Killed the old n3/j1" in nx("submit", "--replace", "--on", "all", *sweep).err
+    assert statuses(nx).keys() == {"n3/k", "n4/j1", "n3/j2", "n3/j3"}
+    fleet.configure(["n3"], "[hosts.n3]\ngpus = 2")
+    assert "such as [0, 1]" in nx("submit", "n3/x", "true", code=2).err

@@ -43,7 +43,7 @@ def test_a_lost_service_comes_back_under_its_last_name_with_the_next_change(nx, 
     for number, status in enumerate(["running", "lost"]):
         fleet.kill_tmux_servers()
         eventually(lambda: "sleep 600" not in fleet.processes("n3").values())
-        nx("new", f"n3/change{number}", "true")
+        nx(*[("gc", "--yes"), ("new", "n3/change", "true")][number])
         assert (nx.sessions()["n3/service"]["status"], nx.sessions()["n3/service"]["restarts"]) == (status, 1)
         eventually(lambda: nx("logs", "service").out, "b\n--- restarted by nx ---\nb\n")
 

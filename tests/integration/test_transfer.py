@@ -100,3 +100,21 @@ def test_new_and_run_start_in_a_fresh_copy_and_say_where(nx, project):
     assert "Copied" not in nx("new", "--push", project, "n3/j", "true", code=1).err
     done = nx("run", "--push", project, "--on", "n4", "--", "cat", "inner/c")
     assert (done.out, "~/nexus-copies/project-" in done.err) == ("4", True)
+
+
+def test_gits_rules_hold_from_above_and_its_failure_sends_nothing(nx, project, tmp_path):
+    (project / ".gitignore").write_text("sub/*\n!sub/ok\n!sub/logs\n")
+    (project / "sub/ok").write_text("yes")
+    (project / "sub/logs").mkdir()
+    nx("push", "--on", "n3", project / "sub", tmp_path / "sent")
+    assert sorted(path.name for path in (tmp_path / "sent").iterdir()) == ["logs", "ok"]
+    as_another = nx.with_env(GIT_TEST_ASSUME_DIFFERENT_OWNER=1)
+    assert "nothing was sent" in as_another("push", "--on", "n3", project / "sub", tmp_path / "not", code=1).err
+
+
+def test_a_directory_that_is_a_link_there_stays_one(nx, project, tmp_path):
+    (tmp_path / "there").mkdir()
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "there/sub").symlink_to("../disk")
+    nx("push", "--on", "n3", project, tmp_path / "there")
+    assert ((tmp_path / "there/sub").is_symlink(), tree(tmp_path / "disk")) == (True, {ODD: "2"})

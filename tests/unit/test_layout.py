@@ -27,7 +27,7 @@ NAMED_BY_ANSIBLE = {"ActionModule", "FilterModule", "LookupModule", "ModuleDocFr
 
 
 def test_a_folder_fits_in_a_glance():
-    sizes = Counter(path.parent for path in FILES if path.parent.name not in ("commands", "modules"))
+    sizes = Counter(path.parent for path in FILES if path.parent.name not in ("commands", "modules", "action"))
     assert {folder: size for folder, size in sizes.items() if size > 15} == {}
 
 

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from ..jobs.record import Record
 from ..jobs.state import Pane, ServerState, job_of
-from ..model import EXITED, KILLED, QUEUED, RUNNING
+from ..model import EXITED, KILLED, LOST, PATIENCE_SECONDS, QUEUED, RUNNING
 from ..node import Node, succeeded
 from ..shell import Plan
 from .lines import LineAssembler
@@ -286,6 +286,8 @@ class News(Generic[K]):
             return [Ended(VANISHED)] if asked or not cursor.job else []
         if record.status == RUNNING:
             return [Ended(VANISHED)] if waited > STATUS_SECONDS else []
+        if record.held and record.status == LOST and waited < PATIENCE_SECONDS:
+            return []
         if record.killed and waited < LAST_WORDS_SECONDS:
             return []
         # A server that is going down outlives its panes by a moment.

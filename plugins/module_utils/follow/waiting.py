@@ -9,7 +9,7 @@ from typing import Union
 from ..errors import NexusError, NotFound
 from ..jobs.record import Record
 from ..jobs.state import Pane
-from ..model import EXITED, KILLED, LOST, Condition, Waited, worst_exit_code
+from ..model import EXITED, KILLED, LOST, MOVED, Condition, Waited, worst_exit_code
 from ..node import Node, succeeded
 from .echo import EchoFilter
 from .news import News
@@ -133,6 +133,8 @@ def verdict_of(end: Ended) -> Verdict:
 def failure_of(end: Ended) -> NexusError:
     if end.how == LOST:
         return NexusError("It was lost: its tmux server went down while it ran")
+    if end.how == MOVED:
+        return NotFound("It was moved to another node, so wait for it there")
     if end.how == KILLED:
         return NotFound("The session was killed")
     return NotFound("The session vanished, so its exit status is unknown")

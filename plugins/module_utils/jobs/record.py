@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import NexusError
-from ..model import EXITED, KILLED, LOST, QUEUED, RUNNING, Launch
+from ..model import EXITED, KILLED, LOST, MOVED, QUEUED, RUNNING, Launch
 
 VERSION = 1
 JOB_ID = re.compile(r"[0-9a-f]{16}")
@@ -36,6 +36,8 @@ class Record:
     changed: int = 0  # the time of its last event
     conversation: str = ""  # a coding agent's
     ticket: str = ""  # its place in the queue, while it waits
+    held: bool = False  # a move has claimed it
+    moved_to: str = ""
     has_begun: bool = False  # it has run, or has been queued
     restarts: int = 0  # by its policy
 
@@ -47,9 +49,17 @@ class Record:
             return QUEUED
         if self.exit_code is not None:
             return EXITED
+        if self.moved_to:
+            return MOVED
         if "supervisor" in self.alive:
             return RUNNING
         return KILLED if self.removed == "closed" or "server" in self.alive else LOST
+
+    @property
+    def is_revived(self) -> bool:
+        """When its node's queue resumes."""
+        has_retries = self.launch.retries is None or self.restarts < self.launch.retries
+        return self.status == LOST and bool(self.launch.restart) and has_retries and not self.held
 
     def pid(self, who: str) -> int:
         return int(self.processes[who].split(":")[1])
@@ -64,7 +74,11 @@ class Record:
         elif event == "queued":
             self._begin({}, details[0])
         elif event == "held":
-            self.ticket = ""
+            self.ticket, self.held = "", True
+        elif event == "kept":
+            self.held = False
+        elif event == "moved":
+            self.moved_to = details[0]
         elif event == "retry":
             self.restarts = int(details[0])
         elif event == "exited":
@@ -82,7 +96,7 @@ class Record:
 
     def _begin(self, processes: dict[str, str], ticket: str) -> None:
         self.processes, self.ticket, self.has_begun = processes, ticket, True
-        self.exit_code, self.killed, self.incomplete = None, False, False
+        self.exit_code, self.killed, self.incomplete, self.held, self.moved_to = None, False, False, False, ""
 
 
 def new_id() -> str:

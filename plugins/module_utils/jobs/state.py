@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ..errors import Invalid, NexusError, NotFound
-from ..model import LOST, QUEUED, Launch, PaneView
+from ..model import QUEUED, Launch, PaneView
 from .record import Record
 
 _PANE_ADDRESS = re.compile(r"(?P<window>[^.:;$@%={}!^+*-][^.:;]*)(?:\.(?P<pane>\d+))?")
@@ -75,6 +75,7 @@ class ServerState:
     server: str  # PID-START; empty if none runs
     panes: list[Pane]
     records: dict[str, Record]
+    screens: dict[str, str] = field(default_factory=dict)  # the ends of the panes' output by id, and the `now` of that
 
     @cached_property
     def sessions(self) -> dict[str, list[Pane]]:
@@ -109,8 +110,7 @@ class ServerState:
     @cached_property
     def to_start(self) -> list[Record]:
         """Those that the node starts by itself, now or later."""
-        lost = [record for each in self.orphans.values() for record in each if record.status == LOST]
-        return [*self.queued, *(record for record in lost if record.launch.restart)]
+        return [*self.queued, *(record for each in self.orphans.values() for record in each if record.is_revived)]
 
     def _has_its_server(self, record: Record) -> bool:
         """Then its pane was made just after the list, or closed just before it."""

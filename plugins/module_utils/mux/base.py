@@ -77,7 +77,7 @@ class Multiplexer(ABC):
 
     def restart(
         self, node: Node, names: Sequence[str], stop: Stop, variables: Mapping[str, str], check: bool
-    ) -> BySession[None]:
+    ) -> BySession[bool]:
         raise self.cannot("restart a session")
 
     def rename(self, node: Node, old: str, new: str, check: bool) -> None:

@@ -70,7 +70,8 @@ def forget(node: Node, targets: Sequence[Target]) -> dict[str, str]:
 
 def restart(
     node: Node, targets: Sequence[Target], stop: Stop, variables: Mapping[str, str], check: bool
-) -> Outcome[None]:
+) -> Outcome[bool]:
+    """True for a job that waits in the queue now."""
     return for_each_multiplexer(node, targets, lambda mux, names: mux.restart(node, names, stop, variables, check))
 
 

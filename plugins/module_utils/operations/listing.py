@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import NexusError, NotInstalled, Unsupported
+from ..jobs.state import ServerState
 from ..launcher import LOGIN_SECONDS
 from ..model import Match, Search, Session
-from ..mux.registry import DEFAULT, KNOWN, multiplexer
+from ..mux.registry import DEFAULT, KNOWN, multiplexer, nexus_server
 from ..node import Node, succeeded
 from ..shell import Plan, Reply, call, ignore
 from ..timeout import with_timeout
@@ -48,12 +49,16 @@ def list_all(node: Node, also: Sequence[str] = ()) -> NodeListing:
     return found
 
 
-def list_each(node: Node, also: Sequence[str] = (), discover: bool = False, history: bool = False) -> NodeListing:
+def list_each(
+    node: Node, also: Sequence[str] = (), discover: bool = False, history: bool = False, activity: bool = False
+) -> NodeListing:
     """Each multiplexer answers or fails by itself. With `discover`, all others that are installed are asked too."""
     wanted = [*node.settings.muxes, *also]
     names = dict.fromkeys([*wanted, *(KNOWN if discover else ())])
     muxes = [multiplexer(node.settings, name) for name in names]
     plans: dict[str, Plan[Any]] = {mux.name: mux.list_sessions(history) for mux in muxes}
+    if activity and DEFAULT in plans:
+        plans[DEFAULT] = nexus_server(node.settings).glance(history)
     if len(plans) > 1:
         plans = {name: with_timeout(plan, name) for name, plan in plans.items()}
     siblings = {f"{mux.name}@*": plan for mux in muxes if discover and (plan := mux.list_siblings(names))}
@@ -63,6 +68,8 @@ def list_each(node: Node, also: Sequence[str] = (), discover: bool = False, hist
     everything: list[Plan[Any]] = [*login, identify(node), *plans.values(), *siblings.values()]
     place, *results = node.attempt(everything)[len(login) :]
     listings: dict[str, Any] = dict(zip(plans, results))
+    if isinstance(listings.get(DEFAULT), ServerState):
+        listings[DEFAULT] = nexus_server(node.settings).with_activity(node, listings[DEFAULT])
     for name, result in zip(siblings, results[len(plans) :]):
         listings.update(result if isinstance(result, dict) else {name: result})
     if all(isinstance(result, NexusError) for result in listings.values()):

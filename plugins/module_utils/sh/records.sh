@@ -42,18 +42,21 @@ nx_any_alive() {
 }
 
 # RECORD: sets $nx_state to queued, run, ended or nothing; $nx_run to the three processes of its present run, $nx_runs to
-# how many it has had, $nx_restarts to how many its policy has made, and $nx_ticket to its place in the queue.
+# how many it has had, $nx_restarts to how many its policy has made, $nx_ticket to its place in the queue, and $nx_held to when a
+# move has claimed it.
 # shellcheck disable=SC2034
 nx_read_status() {
-  nx_state='' nx_run='' nx_runs=0 nx_restarts=0 nx_ticket=''
+  nx_state='' nx_run='' nx_runs=0 nx_restarts=0 nx_ticket='' nx_held=0
   [ -r "$1/status" ] || return 0
   while read -r nx_event nx_detail; do
     case $nx_event in
-      begin) nx_restarts=0 ;;
+      begin) nx_restarts=0 nx_held=0 ;;
       queued) nx_state=queued nx_run='' nx_ticket=${nx_detail% *} ;;
       run) nx_state=run nx_run=$nx_detail nx_runs=$((nx_runs + 1)) ;;
       retry) nx_restarts=${nx_detail%% *} ;;
-      exited | killed | held | removed) nx_state=ended ;;
+      held) nx_state=ended nx_held=$nx_detail ;;
+      kept) nx_held=0 ;;
+      exited | killed | removed) nx_state=ended ;;
     esac
   done <"$1/status"
 }

@@ -89,3 +89,38 @@ nx_awaits_child() (
   { read -r place <"/proc/$nx_foreground/wchan"; } 2>/dev/null
   [ "$place" = do_wait ]
 )
+
+# [PID CURSOR-ON-LINE LINE]…: prints the PID of each of those silent panes whose last line waits for an answer. A plain
+# question with the cursor behind it is enough. Anything less counts only while a process there reads, which Linux tells.
+nx_print_waiting() (
+  while [ $# -gt 0 ]; do
+    signs=$2
+    ! nx_is_question "$3" || signs=${signs}yes
+    if [ "$signs" = yesyes ] || { [ -n "$signs" ] && nx_has_reader "$1"; }; then echo "$1"; fi
+    shift 3
+  done
+)
+
+# PID: returns whether it, or what descends from it, is blocked in reading.
+nx_has_reader() (
+  exec 2>/dev/null
+  while [ $# -gt 0 ]; do
+    place='' children=''
+    read -r place <"/proc/$1/wchan"
+    case $place in wait_woken | n_tty_read) nx_may_read_terminal "$1" && exit ;; esac
+    read -r children <"/proc/$1/task/$1/children"
+    shift
+    # shellcheck disable=SC2086
+    set -- "$@" $children
+  done
+  exit 1
+)
+
+# PID: returns whether its blocked read is of a terminal. Where the kernel hides that, whether it holds no socket.
+nx_may_read_terminal() (
+  if read -r _ descriptor _ <"/proc/$1/syscall"; then
+    [ -c "/proc/$1/fd/$((descriptor))" ]
+  else
+    for descriptor in "/proc/$1"/fd/*; do [ ! -S "$descriptor" ] || exit; done
+  fi
+)

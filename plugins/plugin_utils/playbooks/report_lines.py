@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils.model import count, status_label
+from ...module_utils.model import WAITING, count, status_label
 from ...module_utils.mux.registry import DEFAULT
 
 _CONF = {
@@ -74,11 +74,15 @@ def _session(host: str, session: Mapping[str, Any], did: str, check: bool) -> It
         detail = session["line"] if session["exit_code"] is None else session["exit_code"]
         yield f"{address} {session['event']}{'' if detail is None else f': {detail}'}"
     elif "status" in session:
-        label = status_label(session["status"], session["exit_code"])
+        label = status_label(WAITING if session["waiting"] else session["status"], session["exit_code"])
         facts = (session["directory"], session["command_line"] or session["command"])
         removed = session.get("removed") and f"(removed {session['removed']})"
         restarts = session.get("restarts") and f"({count(session['restarts'], 'restart')})"
-        yield " ".join(filter(None, (did, address, label, restarts, *facts, removed)))
+        yield " ".join(filter(None, (did, address, label, session["agent_state"], restarts, *facts, removed)))
+        if said := session["agent_detail"] or session["last_line"]:
+            yield f"  {said}"
+    elif session.get("queued"):
+        yield f"Queued {address} again"
     elif "to" in session:
         yield f"{did} {address} to {session['to']}"
     elif "command_line" in session:

@@ -12,6 +12,7 @@ from ...module_utils.mux.registry import NexusServer
 from .shell_line import ShellLine
 
 MOST_JOBS = 10_000
+_SHELL = re.compile(r"(.*/)?(ba|da|z|m?k|a)?sh")
 _KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 
@@ -48,6 +49,12 @@ def _values(key: object, given: Any) -> list[str]:
     return list(map(str, values))
 
 
+def _is_shell_code(before: Sequence[str]) -> bool:
+    """Whether the word after these is, as in `env A=1 bash -lc CODE`."""
+    has_shell = any(_SHELL.fullmatch(word) for word in before[:-1])
+    return has_shell and bool(re.fullmatch("-[a-z]*c", before[-1]))
+
+
 def jobs_of(options: Mapping[str, Any]) -> list[dict[str, Any]]:
     """For each job, in order, the options that differ."""
     each, environment = (
@@ -59,8 +66,14 @@ def jobs_of(options: Mapping[str, Any]) -> list[dict[str, Any]]:
     # In `${K}`, the braces are the shell's.
     slot = re.compile(rf"(?<!\$)\{{({'|'.join(each) or '(?!)'})\}}")
     line = ShellLine(options["command"], each)
-    texts = [options["name"], options["directory"], options["log"], *options["argv"], *environment.values()]
-    used = {*line.keys, *(key for text in texts for key in slot.findall(text))}
+    argv = options["argv"]
+    inner = {at: ShellLine(word, each) for at, word in enumerate(argv) if _is_shell_code(argv[:at])}
+    plain = [word for at, word in enumerate(argv) if at not in inner]
+    texts = [options["name"], options["directory"], options["log"], *plain, *environment.values()]
+    used = {
+        *(key for code in (line, *inner.values()) for key in code.keys),
+        *(key for text in texts for key in slot.findall(text)),
+    }
     if unused := [key for key in each if key not in used]:
         raise Invalid(f"The key {unused[0]} is not used. Write {{{unused[0]}}} in the name or the command.")
 
@@ -72,7 +85,7 @@ def jobs_of(options: Mapping[str, Any]) -> list[dict[str, Any]]:
         return {
             "name": NexusServer.check_name(NexusServer.usable_name(name)),
             "command": line.filled(values),
-            "argv": list(map(filled, options["argv"])),
+            "argv": [inner[at].filled(values) if at in inner else filled(word) for at, word in enumerate(argv)],
             "directory": filled(options["directory"]),
             "log": filled(options["log"]),
             "environment": {variable: filled(value) for variable, value in environment.items()},

@@ -3,16 +3,15 @@
 import heapq
 from collections.abc import Mapping
 
-from ...module_utils.operations.queue import Backlog
 
-
-def place(jobs: int, backlogs: Mapping[str, Backlog]) -> dict[str, list[int]]:
+def place(jobs: int, nodes: Mapping[str, tuple[int, int]]) -> dict[str, list[int]]:
     """Each job's number goes to the node with the least work for its slots; of equals, to the first with the most."""
-    shares: dict[str, list[int]] = {node: [] for node in backlogs}
-    loads = [(each.work / each.slots, -each.slots, order, node) for order, (node, each) in enumerate(backlogs.items())]
+    shares: dict[str, list[int]] = {node: [] for node in nodes}
+    loads = [(work / slots, -slots, order, node) for order, (node, (work, slots)) in enumerate(nodes.items())]
     heapq.heapify(loads)
     for number in range(jobs):
-        _, size, order, node = loads[0]
+        _, _, order, node = loads[0]
+        work, slots = nodes[node]
         shares[node].append(number)
-        heapq.heapreplace(loads, ((backlogs[node].work + len(shares[node])) / -size, size, order, node))
+        heapq.heapreplace(loads, ((work + len(shares[node])) / slots, -slots, order, node))
     return shares

@@ -29,7 +29,7 @@ class ShellLine:
                 self._parts.append((token, "text"))
             elif context == _OPEN:
                 self._parts.append((key, "word"))
-            elif context == _SUM and all(re.fullmatch("-?[0-9]+", value) for value in each[key]):
+            elif context == _SUM and all(re.fullmatch("0|-?[1-9][0-9]*", value) for value in each[key]):
                 self._parts.append((key, "number"))
             else:
                 raise Invalid(

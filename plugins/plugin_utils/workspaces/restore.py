@@ -93,6 +93,9 @@ def _change(entry: Entry, node: str, found: NodeState, at_source: Fates | None, 
         return Change(
             entry.name, False, refusal=f"Its command has outlived its pane: {advice.FORCED_RESTART} starts it anew"
         )
+    theirs = at_source.jobs if at_source and entry.node != node else {}
+    if any(theirs[job].status == QUEUED for job in saved.jobs & theirs.keys()):
+        return Change(entry.name, False, refusal=f"It is queued on {entry.node}, and would run twice. Move it instead")
     copies = [(name, job, each.jobs[job]) for name, each in others.items() for job in saved.jobs & each.jobs.keys()]
     if running := [name for name, _, fate in copies if fate.status in (QUEUED, RUNNING)]:
         return Change(entry.name, False, notes=[f"its job runs on {running[0]} now"])

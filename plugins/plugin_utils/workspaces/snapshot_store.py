@@ -11,7 +11,7 @@ from typing import Any
 
 from ...module_utils.errors import Invalid, NexusError, NotFound, NotInstalled, Unreachable, from_data
 from ...module_utils.jobs.fates import FORGOTTEN, RESTORED, Fate, Fates, JobFate
-from ...module_utils.model import EXITED, KILLED
+from ...module_utils.model import EXITED, KILLED, MOVED
 from ...module_utils.workspace.spec import PaneSpec, moment
 from .. import files
 from ..aliases import first_names
@@ -140,7 +140,9 @@ def with_exit_codes(entry: Entry, jobs: Mapping[str, JobFate]) -> Entry:
 def _was_removed(entry: Entry, jobs: Mapping[str, JobFate]) -> bool:
     """Whether all of it is jobs, which somebody has taken away since."""
     found = [jobs.get(pane.job) for pane in entry.session.panes]
-    return all(fate and fate.status in (EXITED, KILLED) and fate.removed not in ("", "replaced") for fate in found)
+    return all(
+        fate and fate.status in (EXITED, KILLED, MOVED) and fate.removed not in ("", "replaced") for fate in found
+    )
 
 
 def _when(fate: Fate) -> str:

@@ -23,7 +23,7 @@ awx_templates:
         type: multiplechoice
         required: false
         default: any
-        choices: ["any", "queued", "running", "exited", "failed", "lost", "killed"]
+        choices: ["any", "queued", "running", "waiting", "exited", "failed", "lost", "killed"]
       - &history
         variable: nexus_history
         question_name: History

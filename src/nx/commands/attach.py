@@ -31,13 +31,17 @@ def command(fleet: Fleet, on: str | None, read_only: bool, next_agent: bool, nam
             raise Invalid("Give a NAME or --next, not both.")
         listing, address = _next_agent(fleet, on)
     elif name is None:
-        listing = list_sessions(fleet, [on or "all"], with_endpoint=True)
+        listing = list_sessions(fleet, [on or "all"], with_endpoint=True, activity=True)
         address = _pick_any(fleet, listing)
     else:
         resolved = resolve(fleet, Names([name], on), always_list=True, with_endpoint=True)
         several = len(resolved.addresses) > 1 and fleet.terminal.interactive
-        listing, address = resolved.listing, picker.pick(fleet, resolved.addresses) if several else resolved.one()
-    attach.attach_to(fleet, address, Endpoint.of(listing.answers[address.node]), read_only)
+        listing, address = (
+            resolved.listing,
+            picker.pick(fleet, resolved.addresses, resolved.listing) if several else resolved.one(),
+        )
+    birth = "".join(attach.birth_of(entry.session) for entry in listing.entries if entry.address == address)
+    attach.attach_to(fleet, address, Endpoint.of(listing.answers[address.node]), birth, read_only)
 
 
 def _next_agent(fleet: Fleet, on: str | None) -> tuple[Listing, Address]:
@@ -58,4 +62,4 @@ def _pick_any(fleet: Fleet, listing: Listing) -> Address:
         )
     if not fleet.terminal.interactive:
         raise Invalid("Picking a session needs a terminal. Give its NAME.")
-    return picker.pick(fleet, addresses)
+    return picker.pick(fleet, addresses, listing)

@@ -1,36 +1,37 @@
+import sys
+
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
-from ansible_collections.nexus.fleet.plugins.module_utils.mux.registry import DEFAULT
-from nx.dash import dashboard
+from nx.dash.feed import Feed
 from nx.fleet import Fleet
-from nx.listing import Listing, list_sessions
+from nx.listing import list_sessions
 from nx.live.link import links
-from nx.sessions import attach
 from nx.ui import options, output
 
 
 @options.fleet_command("dash")
 @options.on
 def command(fleet: Fleet, on: str | None) -> int:
-    """Show a live, read-only wall of sessions.
+    """Show the fleet's sessions live, those who need a person first.
 
-    Enter attaches to the chosen one, and q leaves.
+    Enter attaches to the chosen one, ? shows the other keys, and q leaves.
 
     \b
     Example:
       nx dash --on gpu
     """
     fleet.terminal.stay_in_client()
-    listing = list_sessions(fleet, [on or "all"], with_endpoint=True)
-    listing.warn_of_unknown()
-    nodes = Listing(listing.distinct_answers())
-    addresses = [entry.address for entry in nodes.live_entries if entry.session.mux == DEFAULT]
-    if not addresses:
+    if not (fleet.terminal.interactive and sys.stdout.isatty()):
+        listing = list_sessions(fleet, [on or "all"])
+        listing.warn_of_unknown()
+        if listing.entries:
+            raise Invalid("The dashboard needs a terminal. From a script, use `nx list` or `nx peek '*/*'`.")
         output.say("No active sessions to display")
         return 0
-    if not fleet.terminal.interactive:
-        raise Invalid("The dashboard needs a terminal. From a script, use `nx peek '*/*'`.")
-    with links(fleet, nodes.answers) as made:
-        chosen = dashboard.show(made, addresses)
-    if chosen:
-        attach.attach_to(fleet, chosen, made[chosen.node].endpoint())
-    return 0
+    # This play contacts no node, so none can hold up the screen.
+    with links(fleet, fleet.ask("nodes", [on or "all"], gather=[], with_endpoint=True)) as made:
+        feed = Feed(made)
+        from nx.dash.app import Dashboard  # while the nodes answer
+
+        dashboard = Dashboard(fleet, made, feed)
+        dashboard.run()
+    return dashboard.return_code or 0

@@ -79,5 +79,7 @@ def command(
         first, *others = results.done
         if others:
             raise Invalid("--attach needs a single session. `nx dash` shows them all.")
-        attach_to(fleet, first, Endpoint.of(results.answers[first.node]))
+        attach_to(
+            fleet, first, Endpoint.of(results.answers[first.node]), results.done[first]["record"].rpartition("/")[2]
+        )
     return status

@@ -4,7 +4,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.model import FAILED, L
 from nx.fleet import Fleet
 from nx.resolve import Names
 from nx.sessions.new import environment_of
-from nx.sessions.restart import restart
+from nx.sessions.restart import restart, sentence
 from nx.ui import options, output
 from nx.ui.report import report
 
@@ -47,4 +47,4 @@ def command(
     results = restart(fleet, Names(names, on, yes), only, environment=environment, force=force, grace=grace)
     if not (results.done or results.errors):
         output.note(f"No such job is {' or '.join(only)}.")
-    return report(results, "Restarted {}", as_json)
+    return report(results, lambda address: sentence(address, results), as_json)

@@ -42,6 +42,8 @@ def submit(
             results.errors.append(node_error(node, answer))
         elif answer["warning"]:
             output.note(f"Warning: {node}: {answer['warning']}")
+        for old in answer.get("replaced", ()):
+            output.note(f"{'Would kill' if check else 'Killed'} the old {node}/{old}")
         for job in answer.get("sessions", ()):
             results.done[Address(node, job["name"], DEFAULT)] = {**job, "copy": arguments.get("copy")}
     return results

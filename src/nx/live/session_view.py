@@ -1,4 +1,4 @@
-"""A session as `watch` and `dash` see it."""
+"""A session as `watch` sees it."""
 
 from dataclasses import dataclass
 

@@ -37,7 +37,7 @@ class Toolbox:
 class Reads(Toolbox):
     def list(self, on: On = None) -> Json:
         """List the tmux sessions of the fleet, and the nodes that cannot be reached."""
-        return list_sessions(self._fleet, [on or "all"]).as_json()
+        return list_sessions(self._fleet, [on or "all"], activity=True).as_json()
 
     def capture(self, name: Name, lines: Annotated[int, Field(ge=1, le=100_000)] = 100) -> Json:
         """Read the last lines that a session has printed."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.follow.news import VANISHED
-from ansible_collections.nexus.fleet.plugins.module_utils.model import KILLED, LOST
+from ansible_collections.nexus.fleet.plugins.module_utils.model import KILLED, LOST, MOVED
 from nx.address import Address
 from nx.fleet import Fleet
 from nx.live.follow import Following, Sink
@@ -14,6 +14,7 @@ from nx.resolve import Names, resolve
 _ENDINGS = {
     KILLED: "the session was killed",
     LOST: "it was lost with its tmux server, and its last output may be missing",
+    MOVED: "it was moved to another node",
     VANISHED: "the session has gone, and its last lines may be missing",
 }
 

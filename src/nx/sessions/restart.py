@@ -5,6 +5,7 @@ from typing import Any
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import count
+from nx.address import Address
 from nx.fleet import Fleet
 from nx.resolve import Names, Resolved, resolve, resolve_every, resolve_to_change
 from nx.results import Results, play_on
@@ -15,6 +16,10 @@ def restart(fleet: Fleet, names: Names, only: Sequence[str] = (), **arguments: A
     """`only` are the outcomes to choose by."""
     resolved = _chosen(fleet, names, only) if only else resolve_to_change(fleet, names, "Restart", with_records=True)
     return play_on(fleet, "restart", resolved.addresses, resolved.errors, only=only, **arguments)
+
+
+def sentence(address: Address, results: Results) -> str:
+    return f"Queued {address} again" if results.done[address]["queued"] else f"Restarted {address}"
 
 
 def _chosen(fleet: Fleet, names: Names, only: Sequence[str]) -> Resolved:

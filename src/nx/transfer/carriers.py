@@ -24,6 +24,7 @@ SSH_FAILED = 255
 # By default rsync would miss an edit within the second of the last. Owners, and the modes of what is there, stay.
 _RSYNC = ("rsync", "-rltKO", "--executability", "--modify-window=-1", "--info=progress2", "--no-human-readable")
 _UNPACK = ("tar", "-xof", "-")
+_UNFIT = re.compile("is your shell clean|levels of symbolic links")
 _VANISHED = 24  # rsync's status when a running job has removed a file
 Moved = Callable[[int], None]
 
@@ -134,14 +135,14 @@ class Carrier:
         if stalled.is_set():
             raise Unreachable(f"nothing has moved for {STALL_SECONDS} s, so the copy is not complete")
         if failed := [status for status in statuses if status not in fine]:
-            kind = Unreachable if SSH_FAILED in failed else NoisyLogin if "is your shell clean" in said else NexusError
+            kind = Unreachable if SSH_FAILED in failed else RsyncUnfit if _UNFIT.search(said) else NexusError
             raise kind(f"the copy is not complete: {said or f'status {failed[0]}'}")
 
 
-class NoisyLogin(NexusError):
-    """A start-up file prints, which rsync cannot bear."""
+class RsyncUnfit(NexusError):
+    """A start-up file prints, or a directory there is a link, which some versions refuse to follow."""
 
-    cause = "noisy_login"
+    cause = "rsync_unfit"
 
 
 @contextlib.contextmanager

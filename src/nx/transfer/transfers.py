@@ -14,7 +14,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.shell import Plan, Rep
 from nx.fleet import Answers, Fleet
 from nx.listing import node_error, node_failed
 from nx.live.link import Link, links
-from nx.transfer.carriers import Carrier, NoisyLogin, has_rsync
+from nx.transfer.carriers import Carrier, RsyncUnfit, has_rsync
 from nx.transfer.progress import TransferProgress
 from nx.transfer.sources import Files
 
@@ -77,7 +77,7 @@ def _carry(
     carrier: Carrier, found: list[str], path: str, rsync: Callable[[], None], tar: Callable[[], None]
 ) -> Transferred:
     if "rsync" in found and carrier.suits_rsync:
-        with contextlib.suppress(NoisyLogin):
+        with contextlib.suppress(RsyncUnfit):
             rsync()
             return Transferred(path, carrier.total, "rsync")
     if "tar" not in found or not shutil.which("tar"):

@@ -25,7 +25,9 @@ def switch_client(server: Server, name: str, otherwise: str) -> str:
     return for_terminal(f"{server.setup}\n{call('nx_switch_client', *name_arguments(name))}\n") + otherwise
 
 
-def new_window(title: str, argv: Sequence[str]) -> str:
-    """For a caller inside any tmux server: the script that runs the program in a window there."""
+def new_window(title: str, argv: Sequence[str], key: str) -> str:
+    """For a caller inside any tmux server: the script that goes to the window with that key, or makes one."""
     name, command = literal(title).replace(";", "_"), map(argument, argv)
-    return call("exec tmux", "new-window", "-n", name, *command, ";", "set-option", "-w", "remain-on-exit", "off")
+    marking = (";", "set-option", "-w", "remain-on-exit", "off", ";", "set-option", "-w", "@nx_attached", key)
+    making = call("exec tmux", "new-window", "-n", name, *command, *marking)
+    return for_terminal(f"{call('nx_go_to_window', key)}\n") + making

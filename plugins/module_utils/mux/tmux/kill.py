@@ -123,7 +123,7 @@ def _is_unchanged(session: Session, found: Selection) -> bool:
     if found.panes:
         created = timestamp(int(found.panes[0].details["session_created"]))
         return not session.is_only_a_record and created == session.created
-    is_over = not any(each.alive or each.ticket for each in found.records)
+    is_over = not any(each.alive or each.ticket or each.is_revived for each in found.records)
     return is_over and any(record.id == session.job for record in found.records)
 
 

@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from ...jobs.record import Record
 from ...jobs.state import Pane, ServerState
-from ...model import EXITED, LOST, QUEUED, RUNNING, Existing, Launch, Session, timestamp, worst_exit_code
+from ...model import (
+    EXITED,
+    LOST,
+    QUEUED,
+    RUNNING,
+    Activity,
+    Existing,
+    Launch,
+    Session,
+    natural_order,
+    timestamp,
+    worst_exit_code,
+)
 from ...shell import Plan
 from .panes.state import read_state
 from .server import Server
@@ -21,8 +35,8 @@ def list_sessions(server: Server, history: bool = False) -> Plan[list[Session]]:
     return Plan(plan.script, lambda reply: sessions_of(server.mux, plan.parse(reply)), plan.setup, seconds=plan.seconds)
 
 
-def sessions_of(mux: str, state: ServerState) -> list[Session]:
-    sessions = [_of_panes(mux, panes, state.home) for panes in state.sessions.values()]
+def sessions_of(mux: str, state: ServerState, activities: Mapping[str, Activity] | None = None) -> list[Session]:
+    sessions = [_of_panes(mux, panes, state.home, activities) for panes in state.sessions.values()]
     sessions += [
         _of_records(mux, each, state.home) for name, each in state.orphans.items() if name not in state.sessions
     ]
@@ -33,7 +47,7 @@ def sessions_of(mux: str, state: ServerState) -> list[Session]:
         for record in sorted(removed, key=lambda each: (each.changed, each.id))
         if record.has_begun
     ]
-    return [*sorted(sessions, key=lambda session: session.name), *history]
+    return [*sorted(sessions, key=lambda session: natural_order(session.name)), *history]
 
 
 def existing(mux: str, state: ServerState) -> dict[str, Existing]:
@@ -51,7 +65,7 @@ def existing(mux: str, state: ServerState) -> dict[str, Existing]:
     return {**queued, **{name: of(panes) for name, panes in state.sessions.items()}}
 
 
-def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
+def _of_panes(mux: str, panes: list[Pane], home: str, activities: Mapping[str, Activity] | None = None) -> Session:
     pane = next((pane for pane in panes if pane.window_active and pane.active), panes[0])
     exited = all(pane.dead for pane in panes)
     code = worst_exit_code([pane.exit_code for pane in panes]) if exited else None
@@ -78,7 +92,14 @@ def _of_panes(mux: str, panes: list[Pane], home: str) -> Session:
         last_output=timestamp(max(int(each.details["window_activity"]) for each in panes)),
         job=pane.job or None,
         restarts=pane.restarts,
+        **(_activity(pane, panes, activities) if activities else {}),
     )
+
+
+def _activity(shown: Pane, panes: list[Pane], activities: Mapping[str, Activity]) -> dict[str, Any]:
+    own = [activities[pane.id] for pane in panes]
+    telling = next((each for each in own if each.waiting), activities[shown.id])
+    return {**vars(telling), "silent_for": min(each.silent_for for each in own)}
 
 
 def _of_records(mux: str, records: list[Record], home: str) -> Session:

@@ -17,8 +17,7 @@ from ...workspace.diff import Change
 from ...workspace.live import Built, LiveState, ServerSnapshot
 from ..base import BySession, Listings, Multiplexer
 from . import attach, capture, grep, kill, listing, new, observe, quoting, rename, restart, send, sockets
-from .panes import agent_hook, state
-from .panes.wall import Wall
+from .panes import activity, agent_hook, state
 from .queue import enqueue, resume
 from .server import Server, name_arguments
 from .setup import health
@@ -74,7 +73,7 @@ class Tmux(Multiplexer):
 
     def restart(
         self, node: Node, names: Sequence[str], stop: Stop, variables: Mapping[str, str], check: bool
-    ) -> BySession[None]:
+    ) -> BySession[bool]:
         return restart.restart(node, self._server, names, stop, variables, check)
 
     def rename(self, node: Node, old: str, new: str, check: bool) -> None:
@@ -106,7 +105,6 @@ class NexusServer(Tmux):
     hook_command = staticmethod(agent_hook.hook_command)
     new_window = staticmethod(attach.new_window)
     exit_unattached = staticmethod(health.exit_unattached)
-    wall = Wall
 
     @property
     def conf_file(self) -> ConfFile:
@@ -124,6 +122,14 @@ class NexusServer(Tmux):
     def state(self, secrets: bool = False) -> Plan[ServerState]:
         """With `secrets`, the jobs' variables too."""
         return state.read_state(self._server, for_changes=secrets)
+
+    def glance(self, history: bool) -> Plan[ServerState]:
+        """For `with_activity`."""
+        return state.read_state(self._server, history=history, with_screens=True)
+
+    def with_activity(self, node: Node, seen: ServerState) -> list[Session]:
+        """The sessions, each with its last line and whether it waits for an answer."""
+        return listing.sessions_of(self.name, seen, activity.of_panes(node, self._server, seen))
 
     def enqueue(self, seen: ServerState, entries: Sequence[QueueEntry]) -> Plan[Enqueued]:
         return enqueue.enqueue(self._server, seen, entries)

@@ -75,7 +75,7 @@ def _view(mux: str, row: Row, screen: str, trees: Trees, statuses: Statuses, now
         pids=tuple(process.pid for process in processes),
         title=row["pane_title"],
         width=int(row["pane_width"]),
-        age=now - int(row["@nx_started"] if row["@nx_started"].isdigit() else row["session_created"]),
+        age=now - int(row["@nx_started"] if agent and row["@nx_started"].isdigit() else row["session_created"]),
         utc_offset=utc_offset,
         agent=agent,
         has_first_prompt=first_prompt == "1",

@@ -32,7 +32,8 @@ _NO_DIRECTORY = 4
 
 def restart(
     node: Node, server: Server, names: Sequence[str], stop: Stop, variables: Mapping[str, str], check: bool
-) -> Failures:
+) -> dict[str, bool | NexusError]:
+    """True for a job that waits in the queue now."""
     state = node.run(read_state(server, for_changes=True))
     selected, errors = state.select_each(names)
     found = {name: _with_variables(each, variables) for name, each in selected.items()}
@@ -47,7 +48,7 @@ def restart(
     unsure = names if check else list({*running, *submitted})
     results.update(node.each(ready(unsure), lambda name: _look_at_directories(found[name])))
     if check:
-        return results
+        return {name: error or False for name, error in results.items()}
     caller = launcher.read_caller(node)
     if stoppable := ready(running):
         results.update(node.run(_stop(server, state, {name: found[name] for name in stoppable}, stop)))
@@ -63,7 +64,8 @@ def restart(
         results.update({name: changed for name, entry in entries.items() if entry.id in outrun})
     else:
         resume(node, server, state)
-    return results
+    waiting = {record.name for record in node.run(read_state(server)).queued} if entries else set()
+    return {name: error or name in waiting for name, error in results.items()}
 
 
 def _refusal(selection: Selection, stop: Stop) -> NexusError | None:

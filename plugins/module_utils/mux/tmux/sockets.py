@@ -13,7 +13,6 @@ from ...errors import Invalid, NexusError
 from ...shell import Plan, Reply, call, function, token
 from ..base import Listings
 from .listing import list_sessions
-from .panes.wall import DASH_SOCKET
 from .server import Server
 
 
@@ -31,7 +30,7 @@ def list_others(nexus: Server, listed: Collection[str]) -> Plan[Listings]:
     """The sessions on every socket that is not `listed` already. All are asked at once, each within its time limit."""
     listing, mark = list_sessions(nexus), token()
     named = [unquote(name.partition("@")[2]) for name in listed if name.startswith(f"{nexus.mux}@")]
-    known = [nexus.socket, DASH_SOCKET, *named]
+    known = [nexus.socket, *named]
     asking = function("nx_list_server", f"nx_is_tmux && {listing.script}")
     how = (nexus.program, nexus.settings.remote, timeout.SECONDS, mark)
     script = f"{asking}\n{call('nx_for_other_servers', *how, 'nx_list_server', *known)}"

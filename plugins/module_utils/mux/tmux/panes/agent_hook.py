@@ -48,9 +48,6 @@ def prepared(launch: Launch, record: str) -> tuple[Launch, list[str]]:
 
 def describing(launch: Launch, target: str) -> list[str]:
     """The commands that note on the pane what `observe` tells of an agent's run."""
-    setting = f"set-option -p -t {target}"
     return [
-        f"{setting} @nx_agent {word(f'{launch.agent} {launch.has_first_prompt:d} {launch.branch}')}",
-        f"{setting} @nx_started '%s'",
-        f"{setting} -F @nx_started '#{{T:@nx_started}}'",
+        f"set-option -p -t {target} @nx_agent {word(f'{launch.agent} {launch.has_first_prompt:d} {launch.branch}')}"
     ]

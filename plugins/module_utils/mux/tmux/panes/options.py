@@ -41,7 +41,7 @@ def launch_options(launch: Launch) -> dict[str, str]:
     known = {"@nx_launch": pack(launch_data(launch)), "@nx_environment": pack(launch.environment)}
     if launch.restart:
         known["@nx_restarts"] = ""
-    return {**known, "@nx_status": "", "@nx_mark": "", "@nx_stopping": ""}
+    return {**known, "@nx_status": "", "@nx_ended": "", "@nx_mark": "", "@nx_stopping": ""}
 
 
 def stored_launch(option: str, environment: str = "") -> Launch | None:

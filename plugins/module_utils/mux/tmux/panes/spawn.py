@@ -117,6 +117,8 @@ class Spawner:
             f"{command} -c {_start_directory(launch.directory)} {' '.join(map(word, argv))}",
             f"set-option -w -t {target} remain-on-exit on",
             f'set-option -pF -t {target} @nx_pid "#{{pane_pid}}"',
+            f"set-option -p -t {target} @nx_started '%s'",
+            f"set-option -pF -t {target} @nx_started '#{{T:@nx_started}}'",
             *(f"set-option -p -t {target} {key} {word(value)}" for key, value in options.items()),
         ]
 

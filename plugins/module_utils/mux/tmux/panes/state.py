@@ -9,10 +9,11 @@ from ....errors import NexusError
 from ....follow.source import QUEUE_CHANGES, Look, Position
 from ....jobs.record import JOB_ID, parse_records
 from ....jobs.state import Pane, ServerState
-from ....shell import Plan, call, quote_path
+from ....shell import Plan, call, quote_path, token
 from ..formats import Table, variables
 from ..server import SERVER, Server
 from ..workspace.metadata import PANE
+from . import activity
 from .options import PANE_PID, STATUS_FIELDS, SUPERVISED, exit_code, stored_launch
 
 _SIGNATURE = "#{pid}:" + PANE_PID + ":#{pane_dead}#{pane_dead_status}#{@nx_unrecorded}"
@@ -45,20 +46,25 @@ _QUEUE = re.compile(rf"{_FILE}{QUEUE_CHANGES}$", re.MULTILINE)
 
 
 def read_state(
-    server: Server, jobs: Collection[str] = (), history: bool = False, for_changes: bool = False
+    server: Server,
+    jobs: Collection[str] = (),
+    history: bool = False,
+    for_changes: bool = False,
+    with_screens: bool = False,
 ) -> Plan[ServerState]:
-    table = Table({**_FIELDS, **(_FOR_CHANGES if for_changes else {})})
+    table = Table({**_FIELDS, **(_FOR_CHANGES if for_changes else {}), **(activity.FIELDS if with_screens else {})})
+    mark = token()
+    capturing = activity.capturing(mark) if with_screens else ()
     files = "name launch status environment conversation" if for_changes else "name launch status"
     wanted = "all" if history else " ".join(jobs)
-    script = call("nx_print_state", quote_path(server.settings.records_dir), files, wanted, table.format)
+    script = call("nx_print_state", quote_path(server.settings.records_dir), files, wanted, table.format, *capturing)
 
     def parse(output: str) -> ServerState:
         listing, _, printed = output.rpartition("\nnx-records\n")
         home, directory, _ = f"{listing}\n".split("\n", 2)
         rows = table.rows(listing)
-        state = ServerState(
-            home, directory, rows[0]["server"] if rows else "", [*map(_pane, rows)], parse_records(printed)
-        )
+        found = (rows[0]["server"] if rows else "", [*map(_pane, rows)], parse_records(printed))
+        state = ServerState(home, directory, *found, activity.screens_in(listing, mark) if with_screens else {})
         if "socket/lost" in printed.split("\n"):
             raise NexusError("Its tmux server runs, but has lost its socket. Send the server SIGUSR1 to get it back")
         return state

@@ -61,15 +61,21 @@ nx_start_waiting() (
   exit 0
 )
 
-# Prints the NUMBER, KEY and GPU of the first slot that no living process has, or fails.
+# Prints the NUMBER, KEY and GPU of the first slot that no living process has, or fails. Jobs in the slots of an earlier
+# setting count too.
 nx_print_free_slot() (
-  while read -r number key gpu; do
+  taken=' ' room=0 free=''
+  for file in queue/slot.*; do
     owners=''
-    [ ! -e "queue/slot.$key" ] || while read -r line; do owners=$line; done <"queue/slot.$key"
+    [ ! -e "$file" ] || while read -r line; do owners=$line; done <"$file"
     # shellcheck disable=SC2086
-    nx_any_alive $owners || { true >"queue/slot.$key" && echo "$number $key $gpu" && exit; }
+    ! nx_any_alive $owners || taken="$taken${file#*.} " room=$((room - 1))
+  done
+  while read -r number key gpu; do
+    room=$((room + 1))
+    case $free:$taken in :*" $key "*) ;; :*) free="$number $key $gpu" file=queue/slot.$key ;; esac
   done <queue/slots
-  exit 1
+  [ "$room" -gt 0 ] && true >"$file" && echo "$free"
 )
 
 # ID USERS-OWN START-SERVER: makes the job's session, and returns once its supervisor has taken over. Until then nothing

@@ -28,7 +28,8 @@ def resume(node: Node, server: Server, state: ServerState) -> None:
 
 def withdraw(server: Server, state: ServerState, event: str, jobs: Sequence[str]) -> Plan[set[str]]:
     """Gives those that had not started."""
-    script = call("nx_with_queue", state.directory, "nx_withdraw", event, *jobs)
+    making = call("nx_make_directories", "", f"{state.directory}/queue/lock")
+    script = f"{making} && {call('nx_with_queue', state.directory, 'nx_withdraw', event, *jobs)}"
 
     def parse(said: str) -> set[str]:
         return set(re.findall(r"^withdrawn (\w+)$", said, re.MULTILINE))

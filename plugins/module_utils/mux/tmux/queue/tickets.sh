@@ -82,9 +82,10 @@ nx_is_as_seen() {
   return 1
 }
 
-# EVENT ID…: notes the event for each that waits or was lost, so that it does not start. Prints `withdrawn ID` for those.
+# EVENT ID…: notes the event for each that does not run, so that it does not start. Prints `withdrawn ID` for those.
+# A move has two minutes in which no other can take its job.
 nx_withdraw() (
-  line="$1 $(date +%s)" tickets=''
+  event=$1 now=$(date +%s) tickets=''
   shift
   for id; do
     nx_read_status "$id"
@@ -92,9 +93,9 @@ nx_withdraw() (
     case $nx_state in
       queued) tickets="$tickets queue/waiting/$nx_ticket" ;;
       run) ! nx_any_alive ${nx_run% *} || continue ;;
-      *) continue ;;
+      *) { [ "$event" = held ] && [ -e "listed/$id" ] && [ $((now - nx_held)) -ge 120 ]; } || continue ;;
     esac
-    echo "$line" >>"$id/status" || exit
+    echo "$event $now" >>"$id/status" || exit
     echo "withdrawn $id"
   done
   echo "$tickets" | xargs rm -f

@@ -37,3 +37,10 @@ nx_switch_client() {
   nx_tmux switch-client -t "$nx_target"
   exit
 }
+
+# KEY: from inside any server, selects the window of the caller's session that nx has opened for that, and exits.
+nx_go_to_window() {
+  # shellcheck disable=SC2046
+  set -- $(tmux list-windows -F "#{?#{==:#{@nx_attached},$1},#{window_id},}")
+  [ $# = 0 ] || exec tmux select-window -t ":$1"
+}

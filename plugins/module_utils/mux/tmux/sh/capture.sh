@@ -62,10 +62,15 @@ nx_observe() (
   # shellcheck disable=SC2086
   nx_print_trees '' $nx_pids
   nx_print_own_statuses
-  nx_capture_panes "$1" "$3" "$nx_panes"
+  nx_capture_with_time "$1" "$nx_panes" "$3"
+)
+
+# MARK "PANE…" [FLAGS]: prints them as nx_capture_panes does, and the node's time under the heading `MARK now`.
+nx_capture_with_time() {
+  nx_capture_panes "$1" "${3--S -3}" "$2"
   printf '\n%s ' "$1"
   date '+now%n%s %z'
-)
+}
 
 # PANE MARK FORMAT FLAGS WHOLE: prints the same of that pane, with one call of tmux. With WHOLE, a session that has more
 # panes is left to nx_observe.

@@ -1,8 +1,9 @@
 # shellcheck shell=sh disable=SC2154
 # Reading a server's state. None of this changes anything.
 
-# RECORDS "FILE…" all|"ID…" FORMAT: prints the home, the jobs' directory, a row for each pane, and those files of the
+# RECORDS "FILE…" all|"ID…" FORMAT [COMMAND…]: prints the home, the jobs' directory, a row for each pane, and those files of the
 # records that have no pane and of the named ones. The format must begin with the letters `nx`. Needs $nx_socket.
+# What the command prints follows the rows, unless it fails.
 nx_print_state() {
   nx_locate_jobs "$1" "$nx_socket"
   # The queue comes first, or a job that starts meanwhile would be in neither answer.
@@ -10,10 +11,14 @@ nx_print_state() {
   for nx_waiting in "$nx_jobs"/queue/waiting/*.*; do nx_queued_ids="$nx_queued_ids ${nx_waiting##*.}"; done
   # shellcheck disable=SC2086
   [ "$nx_queued_ids" = ' *' ] && nx_queued_ids='' || nx_queued=$(cd "$nx_jobs" && nx_print_files "$2" $nx_queued_ids)
-  nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$4" || return
+  nx_files=$2 nx_wanted=$3
+  shift 3
+  if [ $# = 1 ] || ! nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$@" >/dev/null; then
+    nx_with_statuses nx_read_or_none list-panes -a -F '#{@nx_job}' \; list-panes -a -F "$1" || return
+  fi
   printf '%s\n' "$HOME" "$nx_jobs" "$nx_answer" 'nx-records' "$nx_queued"
   nx_find_orphans "$nx_jobs" "${nx_answer%%nx*} $nx_queued_ids"
-  [ -z "$nx_orphans$3" ] || nx_print_records "$2" "$3"
+  [ -z "$nx_orphans$nx_wanted" ] || nx_print_records "$nx_files" "$nx_wanted"
 }
 
 # "FILE…" all|"ID…": the records' share of nx_print_state. Needs $nx_jobs, $nx_orphans and $nx_socketless.

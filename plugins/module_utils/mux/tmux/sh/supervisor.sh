@@ -85,6 +85,7 @@ nx_finish() {
   nx_note_run "$nx_record_path" "exited $nx_status $nx_now"
   # The record is asked first, since a thousand clients at once would hold tmux up for many seconds.
   nx_read_intent "$nx_record_path" || nx_stopping=$(nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_status "$nx_status" \; \
+    set-option -p -t "$TMUX_PANE" @nx_ended "$nx_now" \; \
     display-message -p -t "$TMUX_PANE" '#{@nx_stopping}')
   if [ -z "$nx_stopping" ]; then
     nx_hang_up "$nx_job" "$nx_status"

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from ...module_utils.ansible_adapter import Operation, Options, Result, report, targets
-from ...module_utils.errors import NexusError, Unreachable
-from ...module_utils.model import Target
-from ...module_utils.mux.registry import multiplexer
-from ...module_utils.node import Node
-from ...module_utils.operations.outcome import Outcome
-from ..node_action import NodeAction
-from .model import Agents
-from .pane import AgentPane
-from .states import rules
+from ..module_utils.ansible_adapter import Operation, Options, Result, report, targets
+from ..module_utils.errors import NexusError, Unreachable
+from ..module_utils.model import Target
+from ..module_utils.mux.registry import multiplexer
+from ..module_utils.node import Node
+from ..module_utils.operations.outcome import Outcome
+from .agents.model import Agents
+from .agents.pane import AgentPane
+from .agents.states import rules
+from .node_action import NodeAction
 
 
 class AgentAction(NodeAction):
