@@ -18,12 +18,13 @@ PICTURES = Path(__file__).parent.parent / "docs/img"
 PROGRAMS = {
     "train": """awk 'BEGIN { for (n = 1; n < 40; n++) printf "epoch %d  loss %.4f\\n", n, 2 / n ^ 0.7 }'; exec cat""",
     "serve": r"""for path in / /health /items/7; do printf 'GET %s \033[32m200\033[0m\n' $path; done; exec cat""",
+    "upgrade": "printf 'Replace the driver? [y/N] '; read answer",
     "migrate": "echo 'applying 0042_orders'; echo 'error: the column exists'; exit 1",
 }
 SESSIONS = [
     ["dev-server/api", "serve", "--port", "8000"],
     ["dev-server/db", "migrate", "--all"],
-    ["--on", "gpu1,gpu2", "train", "train", "--epochs", "90"],
+    ["gpu2/upgrade", "upgrade"],
 ]
 
 
@@ -37,9 +38,11 @@ def main() -> None:
         fleet.configure([*fleet.ports, "gpu3"])
         for words in SESSIONS:
             nx("new", "--dir", "/srv", *words)
+        nx("submit", "--on", "gpu1,gpu2", "--dir", "/srv", "--each", "seed=1,2,3,4", "train-{seed}", "train", "{seed}")
         install_standin(fleet, "dev-server")
         nx("new", "--dir", "/srv", "--agent", "claude", "--prompt", "block Run the tests?", "dev-server/review")
         nx("wait", "dev-server/review", "--state", "blocked")
+        eventually(lambda: nx.sessions("--status", "waiting"))
 
         def picture(command: str, width: int, height: int, ready: str) -> None:
             line = f"{shlex.quote(str(nx.path))} {command}; cat"
@@ -54,8 +57,8 @@ def main() -> None:
             drawing = console.export_svg(title=f"nx {command}", code_format=SVG, font_aspect_ratio=0.602)
             (PICTURES / f"{command}.svg").write_text(drawing.replace("&#160;", " "))
 
-        picture("list", 100, 10, "UNREACHABLE")
-        picture("dash", 110, 30, "blocked EXITED /health epoch")
+        picture("list", 96, 14, "UNREACHABLE")
+        picture("dash", 96, 24, "blocked EXITED WAITING UNREACHABLE Esc")
 
 
 # rich's own template fetches a font from the network.

@@ -1,5 +1,6 @@
 """nx dash, on a real terminal."""
 
+import itertools
 import re
 import shlex
 
@@ -46,13 +47,11 @@ def test_forty_long_names_differ_at_80_columns_in_the_table_and_on_the_wall(nx, 
     screen.shows("40 running")
 
     def seen_on_all_pages(pattern):
-        seen = set()
-        screen.press("g")
+        seen, keys = set(), itertools.cycle("nnnng")
 
         def turn():
-            seen.update(re.findall(pattern, before := screen.screen()))
-            screen.press("n")
-            eventually(lambda: len(seen) == 40 or screen.screen() != before)
+            seen.update(re.findall(pattern, screen.screen()))
+            screen.press(next(keys))
             return len(seen)
 
         return eventually(turn, 40)

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
@@ -30,8 +31,11 @@ def command(fleet: Fleet, on: str | None) -> int:
     # This play contacts no node, so none can hold up the screen.
     with links(fleet, fleet.ask("nodes", [on or "all"], gather=[], with_endpoint=True)) as made:
         feed = Feed(made)
+        gc.disable()  # it would be a fifth of the import
         from nx.dash.app import Dashboard  # while the nodes answer
 
+        gc.freeze()
+        gc.enable()
         dashboard = Dashboard(fleet, made, feed)
         dashboard.run()
     return dashboard.return_code or 0

@@ -179,8 +179,7 @@ class Dashboard(App[None], inherit_bindings=False):
         self._canvas.move(1 if self._board.cursor + 1 < len(self._board.rows) else -self._board.cursor)
 
     def action_page(self, pages: int) -> None:
-        across, down = self._canvas.grid
-        self._canvas.move(pages * across * down)
+        self._canvas.turn_pages(pages)
 
     def action_wall(self) -> None:
         self._canvas.is_wall, self._canvas.is_zoomed = not self._canvas.is_wall, False

@@ -106,6 +106,11 @@ class FleetCanvas(Widget):
     def on_mouse_scroll_up(self) -> None:
         self.move(-3)
 
+    def turn_pages(self, pages: int) -> None:
+        across, down = self.grid
+        self._top += pages * across * down
+        self.move(pages * across * down)
+
     def move(self, steps: int) -> None:
         self.board.choose(self.board.cursor + steps)
         self.redraw()

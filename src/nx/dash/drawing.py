@@ -40,7 +40,7 @@ def table(board: Board, top: int, width: int, height: int) -> list[Text]:
     nodes, longest, labels = board.widths
     nodes, labels = min(nodes, width // 4), min(labels, width // 4)
     room = width - nodes - labels - TIME_WIDTH - 5
-    names = max(len("Session"), min(longest, room if room < 60 else room - 25))
+    names = max(len("Session"), min(longest, max(min(room, 32), room - 30)))
     sizes = (nodes, names, labels, TIME_WIDTH, room - names if room - names >= FEW_WORDS else 0)
     short, now = board.short_names(names), time.monotonic()
 

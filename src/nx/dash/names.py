@@ -20,8 +20,9 @@ def told_apart(names: Collection[str], width: int) -> dict[str, str]:
 def _shortened(words: list[str], uses: Counter[tuple[int, str]], width: int) -> str:
     kept = list(words)
     text = "".join(kept)
-    # Of equally common ones the first stays longest, since it tells what the job is.
-    for place in sorted(range(len(words)), key=lambda at: (-uses[at, words[at]], at == 0, at)):
+    counts = [uses[placed] for placed in enumerate(words)]
+    # Of equally common ones, the first tells what the job is, and `seed` what the number after it means.
+    for place in sorted(range(len(words)), key=lambda at: (-counts[at], -min(counts[at : at + 2]), at == 0, at)):
         kept[place] = "…"
         shorter = re.sub("…+", "…", "".join(kept))
         if shorter == "…":

@@ -20,7 +20,7 @@ from nx.ui import output
 
 QUIET_SECONDS = 10
 _STUCK = (State.BLOCKED, State.ERROR, State.OVER_LIMIT)
-_ORDER = (WAITING, *_STUCK, FAILED, LOST, State.IDLE, RUNNING, QUEUED, EXITED, MOVED, KILLED)
+_ORDER = (*_STUCK, WAITING, FAILED, LOST, State.IDLE, RUNNING, QUEUED, EXITED, MOVED, KILLED)
 NEEDS_NOBODY = _ORDER.index(RUNNING)
 _COLORS = {WAITING: "yellow", RUNNING: "green", QUEUED: "cyan", EXITED: "blue", KILLED: "yellow"}
 _COLORS |= {MOVED: "blue", State.BLOCKED: "yellow", State.IDLE: "magenta"}
