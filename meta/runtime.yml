@@ -42,28 +42,28 @@ plugin_routing:
     node_info:
       action_plugin: nexus.fleet.node_info
     node_tmux:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     session:
       action_plugin: nexus.fleet.session
     session_capture:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     session_grep:
       action_plugin: nexus.fleet.session_grep
     session_info:
       action_plugin: nexus.fleet.session_info
     session_reap:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     session_rename:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     session_restart:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     session_send:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     session_wait:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send
     tmux_conf:
       action_plugin: nexus.fleet.tmux_conf
     workspace:
       action_plugin: nexus.fleet.workspace
     workspace_info:
-      action_plugin: nexus.fleet.on_node
+      action_plugin: nexus.fleet.session_send

@@ -4,15 +4,18 @@ and the bare n3 and n4."""
 import contextlib
 import dataclasses
 import itertools
+import json
 import os
 import socket
 import subprocess
 
 import pytest
 
+from tests.support.agents import install_standin, states
 from tests.support.client import Nx, Playbooks
 from tests.support.fleet import CLOSED_PORT, SCRIPTS, Node, mixed, running
 from tests.support.panes import Recorder, Tmux
+from tests.support.polling import eventually
 from tests.support.streams import Gate, Stream
 from tests.support.terminal import Terminal
 
@@ -150,3 +153,18 @@ def silent_node(fleet):
         listener.settimeout(20)
         fleet.alias("silent", listener.getsockname()[1])
         yield listener
+
+
+@pytest.fixture
+def agent(nx, fleet, tmp_path):
+    """agent("n1/a") starts one and gives a function that returns the prompts it has taken."""
+
+    def start(address, *options, state="idle"):
+        install_standin(fleet, address.split("/")[0])
+        log = tmp_path / address.replace("/", "-")
+        log.touch()
+        nx("new", "--agent", "claude", "--env", f"STANDIN_LOG={log}", "--env", "STANDIN_TURN=0.05", *options, address)
+        eventually(lambda: states(nx).get(address), state)
+        return lambda: [json.loads(line)["prompt"] for line in log.read_text().splitlines()]
+
+    return start

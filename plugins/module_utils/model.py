@@ -233,6 +233,8 @@ class PaneView:
     branch: str = ""
     conversation: str = ""  # if this run has noted one
     status: OwnStatus | None = None
+    id: str = ""
+    recovery: str = ""  # what `watch --recover` has tried
 
 
 @dataclass(frozen=True)

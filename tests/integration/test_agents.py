@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.agents import Ntfy, install_standin
+from tests.support.agents import Ntfy, install_standin, states
 from tests.support.checkout import commit
 from tests.support.inputs import inputs
 from tests.support.polling import eventually
@@ -14,28 +14,9 @@ from tests.support.programs import write_script
 
 
 @pytest.fixture
-def agent(nx, fleet, tmp_path):
-    """agent("n1/a") starts one and gives a function that returns the prompts it has taken."""
-
-    def start(address, *options, state="idle"):
-        install_standin(fleet, address.split("/")[0])
-        log = tmp_path / address.replace("/", "-")
-        log.touch()
-        nx("new", "--agent", "claude", "--env", f"STANDIN_LOG={log}", "--env", "STANDIN_TURN=0.05", *options, address)
-        eventually(lambda: states(nx).get(address), state)
-        return lambda: [json.loads(line)["prompt"] for line in log.read_text().splitlines()]
-
-    return start
-
-
-@pytest.fixture
 def ntfy():
     with contextlib.closing(Ntfy()) as server:
         yield server
-
-
-def states(nx):
-    return {f"{row['node']}/{row['name']}": row["state"] for row in nx("agents", "--json").json["agents"]}
 
 
 @pytest.mark.core

@@ -19,6 +19,7 @@ ODD = "{{ 7 * 7 }} $(id) '; #{pid} é"
 NOT_ASKED = {"fan_out", "outcome", "result", "found", "saved", "implicit", "targets", "also", "node_environment"}
 NOT_ASKED |= {"argv", "default_command", "auto_reap", "stdin", "spool", "resume", "cursor", "prune_only"}
 NOT_ASKED_OF = {
+    "list": {"activity"},
     "apply": {"rows", "columns", "label", "directory", "default_node"},
     "snapshot": {"file", "scrollback", "show_secrets"},
     "restore": {"file", "progress"},

@@ -82,6 +82,7 @@ def test_on_confines_every_tool(nx, fleet, tmux, recorder):
         ("wait", {"name": "n2/theirs", "pattern": "recording"}, outside),
         ("new", {"name": "n2/more"}, outside),
         ("new", {"name": "more"}, "'local' is not a node of the fleet"),
+        ("submit", {"name": "j", "command": ":", "on": "n2"}, "No node or group matches 'n2'"),
         ("send", {"name": "n2/theirs", "text": "hi"}, outside),
         ("send", {"name": "theirs", "text": "hi"}, "Session not found"),
         ("prompt", {"name": "n2/agent-n2", "text": "hi"}, outside),

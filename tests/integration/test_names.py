@@ -99,7 +99,7 @@ def test_without_fzf_a_numbered_list_has_the_default_node_first(nx, tmux, termin
     tmux.start("n2/api")
     tmux.await_text("n1/api", "last words")
     screen = terminal(nx.with_env(PATH=f"{fleet.root}/bin:{fleet.tmux.parent}:{tmp_path}"), "kill", "api")
-    screen.expect("2) n1/api  last words")
+    screen.expect("2) n1/api  [RUNNING]  last words")
     screen.type("1\n")
     assert screen.finish() == 0
     assert (tmux.names("n1"), tmux.names("n2")) == (["api"], [])

@@ -53,7 +53,9 @@ def test_argv_directory_and_environment_stay_text(playbook, tmux, tmp_path):
 
 
 @pytest.mark.core
-@pytest.mark.parametrize(("name", "variables"), [("list", {}), ("capture", {"nexus_name": "job"})])
+@pytest.mark.parametrize(
+    ("name", "variables"), [("list", {"nexus_activity": False}), ("capture", {"nexus_name": "job"})]
+)
 def test_the_fan_out_answers_as_the_hosts_do(playbook, tmux, name, variables):
     for node in ("local", "n1", "n2"):
         tmux.exited(f"{node}/job", 1)

@@ -8,7 +8,7 @@ A turn lasts $STANDIN_TURN seconds (0.3), and Escape interrupts it. These prompt
 
     block [QUESTION]   a permission menu: 1, 2 or Enter allows; 3 or Escape refuses, and no Stop fires
     limit [TIME]       a usage limit
-    fail               a turn that fails
+    fail [WORDS]       a turn that fails. While the file $STANDIN_OUTAGE exists, each does
     deaf               from then on, Enter submits nothing
     busy SECONDS       a turn of that length
     background         a turn that leaves a shell running
@@ -132,8 +132,8 @@ class StandIn:
         elif order == "limit":
             self.say(f"  ⎿ \xa0You've hit your limit · resets {argument or '3am (UTC)'}")
             self.fire("StopFailure", "rate_limit", error="rate_limit")
-        elif order == "fail":
-            self.say("∷ API Error: 500 Internal server error")
+        elif order == "fail" or Path(os.environ.get("STANDIN_OUTAGE", "/nowhere")).exists():
+            self.say(f"∷ API Error: {(order == 'fail' and argument) or '500 Internal server error'}")
             self.fire("StopFailure", "server_error", error="server_error")
         elif order == "replay" and os.path.isfile(argument):  # noqa: PTH113 (Path raises on a long name)
             self.replay = Path(argument).read_text(encoding="utf-8")

@@ -44,3 +44,7 @@ class Ntfy(ThreadingHTTPServer):
     def close(self) -> None:
         self.shutdown()
         self.server_close()
+
+
+def states(nx):
+    return {f"{row['node']}/{row['name']}": row["state"] for row in nx("agents", "--json").json["agents"]}

@@ -14,7 +14,7 @@ FIRST_PROMPT_SECONDS = 10  # of silence, after which it will not begin on its fi
 DRAWING_SECONDS = 2  # by which a dialog may follow the word that there is one
 _TRUSTED_SECONDS = {State.BUSY: 30, State.IDLE: 30 * 60}
 _AT_REST = (State.IDLE, State.WORKING_BACKGROUND)
-_HAS_RESET = "limit-has-reset"
+HAS_RESET = "limit-has-reset"
 
 
 def classify(evidence: Evidence, agents: Agents) -> Classification:
@@ -54,7 +54,7 @@ def _from_screen(agent: Agent, screen: ScreenRegions, evidence: Evidence) -> tup
         if rule.state is State.OVER_LIMIT:
             verdict = _with_reset(verdict, agent, "\n".join(rows[index : index + 4]), evidence)
             if screen.box and verdict.resets_at and verdict.resets_at <= evidence.now:
-                name = _HAS_RESET
+                name = HAS_RESET
                 break
         return verdict, rule.ends_turn or any(later.ends_turn for later, _ in hits)
     if screen.input_row is None:

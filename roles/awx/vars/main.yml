@@ -97,7 +97,8 @@ awx_templates:
         default: ""
         min: 0
         max: 1024
-      - variable: nexus_size
+      - &size
+        variable: nexus_size
         question_name: Size
         question_description: COLUMNSxROWS, until somebody attaches.
         type: text
@@ -195,6 +196,7 @@ awx_templates:
       - *directory
       - *environment
       - *log
+      - *size
       - *restart
       - *retries
       - variable: nexus_replace

@@ -1,6 +1,8 @@
 """The fleet's events, found by comparing each view of a node with the one before."""
 
 import contextlib
+import queue
+import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -19,11 +21,12 @@ from nx.live.monitor import View, monitor
 from nx.live.session_view import SessionView, session_views
 
 LOOK_SECONDS = 0.5
+OnView = Callable[[str, View | NexusError], None]
 
 
 @dataclass(frozen=True)
 class Event:
-    event: str  # started, exited, lost, removed, agent, matched, quiet, node-lost or node-back
+    event: str  # docs/agents.md lists them
     node: str
     name: str | None
     message: str
@@ -50,23 +53,47 @@ def watch(fleet: Fleet, on: str | None, pattern: str | None, quiet: float | None
 
 class Watch:
     def __init__(self, links: dict[str, Link], pattern: str | None, quiet: float | None) -> None:
-        self._links, self._pattern, self._quiet = links, pattern, quiet
+        self.links, self._pattern, self._quiet = links, pattern, quiet
+        self._told: queue.SimpleQueue[Event | Exception] = queue.SimpleQueue()
         self._known: dict[str, dict[str, SessionView]] = {}
         self._lost: set[str] = set()
         self._heard: dict[tuple[str, str], float] = {}  # when each session last printed, until it is reported quiet
 
-    def events(self, on_ready: Callable[[int], None]) -> Iterator[Event]:
+    def tell(self, event: Event) -> None:
+        """From any thread."""
+        self._told.put(event)
+
+    def beside(self, work: Callable[[], None]) -> None:
+        """On a thread of its own. If that fails, so does the watch."""
+
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                self._told.put(error)
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def events(self, on_ready: Callable[[int], None], on_view: OnView | None = None) -> Iterator[Event]:
         """`on_ready` gets the count of nodes, once every one has been seen or found unreachable."""
-        agents, unseen = rules(), set(self._links)
-        servers = [(node, DEFAULT) for node in self._links]
-        for update in monitor(self._links, servers, LOOK_SECONDS, 0.25 if self._quiet else None, self._pattern):
+        agents, unseen = rules(), set(self.links)
+        servers = [(node, DEFAULT) for node in self.links]
+        for update in monitor(
+            self.links, servers, LOOK_SECONDS, 0.25 if self._quiet or on_view else None, self._pattern
+        ):
             if update:
                 node, view = update.node, View([]) if isinstance(update.view, NotInstalled) else update.view
                 yield from self._lose(node, view) if isinstance(view, NexusError) else self._see(node, view, agents)
+                if on_view:
+                    on_view(node, view)
                 if unseen == {node}:
-                    on_ready(len(self._links))
+                    on_ready(len(self.links))
                 unseen.discard(node)
             yield from self._silences()
+            while not self._told.empty():
+                if isinstance(told := self._told.get(), Exception):
+                    raise told
+                yield told
 
     def _lose(self, node: str, error: NexusError) -> Iterator[Event]:
         if node not in self._lost:

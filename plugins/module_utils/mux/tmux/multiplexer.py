@@ -144,6 +144,9 @@ class NexusServer(Tmux):
     def resume_at_boot(self, wanted: bool, check: bool) -> Plan[bool]:
         return resume.at_boot(self._server, wanted, check)
 
+    def claim_recovery(self, view: PaneView, note: str) -> Plan[bool]:
+        return agent_hook.claim_recovery(self._server, view, note)
+
     def live_state(self) -> Plan[LiveState]:
         return live_state.live_state(self._server)
 

@@ -19,7 +19,7 @@ HISTORY_ROWS = 25
 _FIELDS = {
     **variables("session_id", "session_created", "session_name", "window_index", "window_name", "window_activity"),
     **variables("pane_id", "pane_index", "pane_pid", "@nx_mark", "@nx_job", "@nx_stopping"),
-    **variables("pane_title", "pane_width", "@nx_agent", "@nx_started"),
+    **variables("pane_title", "pane_width", "@nx_agent", "@nx_started", "@nx_recovery"),
     **STATUS_FIELDS,
     "active": "#{window_active}#{pane_active}",
 }
@@ -81,5 +81,7 @@ def _view(mux: str, row: Row, screen: str, trees: Trees, statuses: Statuses, now
         has_first_prompt=first_prompt == "1",
         branch=branch,
         conversation=mark.conversation if mark else "",
+        id=row["pane_id"],
+        recovery=row["@nx_recovery"],
         status=next((statuses[key] for each in processes if (key := (row["pane_id"], each.pid)) in statuses), None),
     )

@@ -6,10 +6,11 @@ import re
 import uuid
 from dataclasses import dataclass, replace
 
-from ....model import NEW_CONVERSATION, Launch
-from ....shell import call
+from ....model import NEW_CONVERSATION, Launch, PaneView
+from ....shell import Plan, call
 from ....shell_library import with_functions
-from ..quoting import word
+from ..quoting import literal, word
+from ..server import Server
 
 _MARKING = "nx_mark_pane"
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -51,3 +52,15 @@ def describing(launch: Launch, target: str) -> list[str]:
     return [
         f"set-option -p -t {target} @nx_agent {word(f'{launch.agent} {launch.has_first_prompt:d} {launch.branch}')}"
     ]
+
+
+def claim_recovery(server: Server, view: PaneView, note: str) -> Plan[bool]:
+    """Sets the pane's note in one step, unless somebody has changed that since the view."""
+    unchanged = (
+        f"#{{==:#{{session_id}}@#{{session_created}} #{{@nx_recovery}},{view.session_key} {literal(view.recovery)}}}"
+    )
+    setting = f"set-option -p -t {word(view.id)} @nx_recovery {word(note)} ; display-message -p claimed"
+    claiming = call(
+        "nx_call", "", "has-session", "-t", view.id, ";", "if-shell", "-F", "-t", view.id, unchanged, setting
+    )
+    return server.plan(claiming, lambda said: "claimed" in said, changes=True)

@@ -1,0 +1,1 @@
+"""An issue for each agent: its news become comments, and replies reach it."""

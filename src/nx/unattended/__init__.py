@@ -1,0 +1,1 @@
+"""What `watch` does for agents that nobody is looking at."""
