@@ -88,7 +88,7 @@ def test_a_reply_never_answers_a_question_that_its_writer_has_not_seen(nx, githu
         nx("answer", "a", "no")
         nx("prompt", "--wait", "a", f"block {second}", code=1)
         with watching("--from", "phone"):
-            tag = await_comment(github, "n3/a", second)[-6:-2]
+            tag = await_comment(github, "n3/a", f"{second}\n\n1.")[-6:-2]
             await_outcomes(late)
     replies = [late, github.reply("n3/a", "1", login="phone")]
     with watching("--from", "Phone"):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.benchmark.bench import Bench, Rival
 from tests.support.agents import Ntfy, install_standin
+from tests.support.github import REPOSITORY, MockGitHub
 from tests.support.polling import eventually
 from tests.support.processes import children
 from tests.support.streams import Stream
@@ -43,6 +44,19 @@ def run(bench: Bench) -> None:
             bench.tmux(node, "send-keys", "-t", "=a:", "Enter")
             delays.append(eventually(lambda node=node: ntfy.about(f"{node}/a is blocked"))[0]["at"] - started)
         print(f"A block is notified after {statistics.median(delays):.2f} s (median), {max(delays):.2f} s (slowest)")
+    if bench.with_slow:
+        _github_at_rest(bench, count)
+
+
+def _github_at_rest(bench: Bench, agents: int) -> None:
+    (folder := bench.fleet.root / "github").mkdir()
+    with contextlib.closing(MockGitHub(folder)) as github:
+        nx = bench.nx.with_env(PATH=f"{github.bin}:{bench.nx.env['PATH']}")
+        with contextlib.closing(Stream(nx, "watch", "--recover", "--github", REPOSITORY)):
+            eventually(lambda: len(github.issues) == agents and github.requests[-1]["status"] == 304, timeout=300)
+            before = len(github.requests)
+            time.sleep(60)
+            print(f"A minute of `watch --github` at rest: {[each['status'] for each in github.requests[before:]]}")
 
 
 def _own_seconds(pid: int) -> float:
