@@ -20,7 +20,9 @@ def test_the_work_goes_on_and_the_dialog_is_left_alone(nx, fleet, model, start, 
     agent, watch = start(name, "a", *SUBSCRIPTION), stream("watch", "--recover", "--recover-after", 2)
 
     def goes_on(after, seconds=60):
-        watch.await_line(f"prompted to go on after {after}", timeout=seconds)
+        eventually(
+            lambda: f"prompted to go on after {after}" in str(watch.lines) or watch.lines[-4:], True, timeout=seconds
+        )
         agent.wait("idle")
         assert nx("transcript", "--last", "a").out == answer_to(GO_ON) + "\n"
 
@@ -28,7 +30,11 @@ def test_the_work_goes_on_and_the_dialog_is_left_alone(nx, fleet, model, start, 
     goes_on("a failure")
     agent.prompt("two LIMIT5")
     agent.becomes("over-limit")
-    goes_on("its limit", 150)
+    if name == "claude":  # with a subscription it goes on by itself, and must not be prompted as well
+        eventually(lambda: "usage limit has" in model.prompts[-1], timeout=150)
+        agent.wait("idle")
+    else:
+        goes_on("its limit", 150)
     agent.prompt("three LATE60")
     eventually(lambda: "three LATE60" in model.prompts and "three" in nx("transcript", "a").out)
     for pid, line in fleet.processes("n1").items():
@@ -38,4 +44,8 @@ def test_the_work_goes_on_and_the_dialog_is_left_alone(nx, fleet, model, start, 
     assert [each for each in model.turns[-1].prompts if each[:3] in ("one", "two", "thr")][-1].startswith("three")
     asked = agent.turn("four TOUCH", code=1)
     nx("wait", "--quiet", 6, "--timeout", 7, "a", code=None)
-    assert (agent.seen["dialog"], touched.exists(), model.prompts.count(GO_ON)) == (asked["dialog"], False, 3)
+    assert (agent.seen["dialog"], touched.exists(), model.prompts.count(GO_ON)) == (
+        asked["dialog"],
+        False,
+        2 if name == "claude" else 3,
+    )

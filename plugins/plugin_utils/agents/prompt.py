@@ -20,6 +20,7 @@ MOST_PIECES = 300
 _PIECE = re.compile(r"(?=.|\n)(?:.{0,120}\n){0,2}.{0,120}")
 # At the cursor such a word opens a list of completions, of which Enter would take one; or it escapes the Enter.
 _OPEN_END = re.compile(r"(?:[@$/#:]\S*|\\)\Z")
+_NOT_BEGUN = (State.IDLE, State.WORKING_BACKGROUND, State.STARTING, State.UNKNOWN)
 _REFUSALS = {
     State.ABSENT: "No agent runs in it",
     State.STARTING: "Its agent has not finished starting",
@@ -42,7 +43,7 @@ def prompt(pane: AgentPane, text: str, agents: Agents, check: bool) -> AgentStat
         pasted, now = pane.type(now.seen.box, first)
         if pasted:
             now = _paste_rest(pane, rest) if rest else now
-            return _begun(pane, agent, before, _submit(pane, agent, now, len(text))).state
+            return _begin_turn(pane, agent, before, now, len(text)).state
     raise NexusError("Its input box keeps changing. Nothing was sent")
 
 
@@ -83,12 +84,22 @@ def _paste_rest(pane: AgentPane, pieces: list[str]) -> Sighting:
     return pane.until(lambda now: "".join(now.seen.draft.split()).endswith(end), SHOW_SECONDS, pane.paste_more(pieces))
 
 
+def _begin_turn(pane: AgentPane, agent: Agent, before: Sighting, now: Sighting, length: int) -> Sighting:
+    """While it redraws a conversation, an agent's box may look empty for a moment, and then have the prompt again."""
+    now = pane.until(lambda now: now.seen.draft or now.seen.dialog, SHOW_SECONDS, now)
+    start = "".join(now.seen.draft.split())[:200]
+    for _ in range(TRIES):
+        now = _begun(pane, agent, before, _submit(pane, agent, now, length))
+        if not (start and "".join(now.seen.draft.split()).startswith(start)):
+            return now
+    raise NexusError(f"The agent did not take the prompt. {_erase(pane, now, length)}")
+
+
 def _submit(pane: AgentPane, agent: Agent, now: Sighting, length: int) -> Sighting:
     def has_settled(now: Sighting) -> bool:
         """While it starts, an agent may hide its box for a time, and the draft with it."""
         return bool(now.seen.box) or now.seen.state not in (State.STARTING, State.UNKNOWN)
 
-    now = pane.until(lambda now: now.seen.draft or now.seen.dialog, SHOW_SECONDS, now)
     time.sleep(BURST_SECONDS)
     problem = "The agent did not take the prompt"
     for _ in range(2 * TRIES):
@@ -116,7 +127,7 @@ def _begun(pane: AgentPane, agent: Agent, before: Sighting, now: Sighting) -> Si
 
     def has_begun(now: Sighting) -> bool:
         has_answered = now.view.silent_for > 1 and now.seen.above != before.seen.above
-        return now.seen.state not in (State.IDLE, State.WORKING_BACKGROUND, before.seen.state) or has_answered
+        return now.seen.state not in (*_NOT_BEGUN, before.seen.state) or has_answered
 
     if agent.hooks or agent.name not in FORMATS or before.seen.state is State.BUSY:
         return now

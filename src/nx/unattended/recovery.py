@@ -18,7 +18,7 @@ from nx.unattended.stalls import GO_ON, Stall, Tries, progress_of, stall_of
 
 FIRST_WAIT, BACK_OFF, MOST_TRIES = 20, 3, 5
 FORGET_SECONDS = 3600  # where no conversation tells of progress, a run this long is that
-LOOK_SECONDS = 0.25
+LOOK_SECONDS, RESUME_SECONDS = 0.25, 30
 
 
 class Recovery:
@@ -76,6 +76,10 @@ class Recovery:
             self._say(agent, "resumed", f"was resumed {counted}")
             if conversation.answer or not conversation.utterances:  # it was not in the middle of anything
                 return
+            # It draws its box before it has replayed the conversation, with that one's old failures.
+            pane.until(
+                lambda now: now.seen.box and now.view.silent_for >= 2, RESUME_SECONDS, longest_pause=LOOK_SECONDS
+            )
         prompt(pane, GO_ON, agents, check=False)
         self._say(agent, "prompted", f"was prompted to go on {counted}")
 
