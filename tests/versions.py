@@ -61,6 +61,7 @@ def find_python(name: str, version: str | None, ansible: str | None) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--core", action="store_true", help="only the short subset")
+    parser.add_argument("--install", action="store_true", help="only install them")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(VERSIONS))
     own, _, options = " ".join(sys.argv[1:]).partition("-- ")
     args = parser.parse_args(own.split())
@@ -69,12 +70,14 @@ def main() -> None:
         tmux, python, ansible = VERSIONS[name]
         environment = {**os.environ, "NX_TEST_TMUX": str(find_tmux(tmux))}
         interpreter = find_python(name, python, ansible)
+        if args.install:
+            continue
         print(
             f"== {name}: tmux {tmux}, Python {python or 'as locked'}, {ansible or 'ansible-core as locked'}", flush=True
         )
         chosen = [*(CORE if args.core else ["-m", "not tooling"]), *options.split()]
         if subprocess.run(
-            [interpreter, "-m", "pytest", "-q", "-n", "3", *chosen], env=environment, cwd=ROOT
+            [interpreter, "-m", "pytest", "-q", "-n", "4", "--dist", "worksteal", *chosen], env=environment, cwd=ROOT
         ).returncode:
             failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

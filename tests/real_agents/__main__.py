@@ -1,6 +1,6 @@
 """Test against the real Claude Code, Codex, Gemini CLI and opencode, with a mock model. It needs root and micromamba.
 
-python -m tests.real_agents [--newest] [PYTEST-ARGUMENT…]
+python -m tests.real_agents [--newest] [--install | PYTEST-ARGUMENT…]
 
 The agents call their makers by default, so they run only in a network namespace that has nothing but loopback.
 """
@@ -47,6 +47,8 @@ def main() -> int:
         sys.exit("This needs root, for the namespaces, and micromamba, for Node.js.")
     arguments = [word for word in sys.argv[1:] if word != "--newest"]
     folder = install("--newest" in sys.argv)
+    if arguments == ["--install"]:
+        return 0
     env = {"PATH": "/usr/sbin:/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": str(folder), "NX_TEST_AGENTS": str(folder)}
     pytest = [sys.executable, "-m", "pytest", str(Path(__file__).parent), *arguments]
     return subprocess.run([*ISOLATED, *pytest], env=env).returncode

@@ -43,7 +43,7 @@ nx_launch() {
   [ -z "$1" ] || nx_log_in "$1" "$2" "$3"
   cd "$3" || { [ "$nx_kind" = shell ] && cd; } || exit 1
   eval "$nx_exports"
-  [ -z "$4" ] || ! nx_can_run "$4" || nx_note_launch "$2" found
+  [ -z "$4" ] || ! nx_can_run "$4" || nx_note_event "$2" found
   shift 5
   [ -z "$nx_login" ] || nx_pass_functions
   # A shell line means the same on every node, so it never goes to fish or tcsh. The flags keep rc files' noise out.
@@ -65,7 +65,7 @@ nx_launch() {
 }
 
 # RECORD EVENT: adds it to the status, if there is a record.
-nx_note_launch() {
+nx_note_event() {
   [ -z "$1" ] || { echo "$2" >>"$1/status"; } 2>/dev/null
 }
 

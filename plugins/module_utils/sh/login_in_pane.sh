@@ -20,7 +20,7 @@ nx_log_in() {
   if ! nx_adopt_login; then
     echo "nx: the login on this node ended before its prompt, so the command runs without what that sets up" >&2
     tail -n 3 "$nx_login/noise" >&2
-    nx_note_launch "$2" no-login
+    nx_note_event "$2" no-login
   fi
   [ "${ZDOTDIR-}" != "$nx_login" ] || unset ZDOTDIR
   case $nx_reporter in
@@ -93,5 +93,5 @@ nx_show_login() (
     echo "nx: the login on this node $2. \`nx attach\` and \`nx send\` reach it." >&3
     if [ -n "$3" ]; then printf %s "$3" | tail -n 10; else tail -n 1 "$1/output.0"; fi >&3
   fi
-  nx_note_launch "$1" asks
+  nx_note_event "$1" asks
 )

@@ -1,5 +1,7 @@
 import gc
+import importlib
 import sys
+import threading
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from nx.dash.feed import Feed
@@ -28,11 +30,12 @@ def command(fleet: Fleet, on: str | None) -> int:
             raise Invalid("The dashboard needs a terminal. From a script, use `nx list` or `nx peek '*/*'`.")
         output.say("No active sessions to display")
         return 0
+    gc.disable()  # it would be a fifth of the import, which goes on while the play and the nodes answer
+    threading.Thread(target=importlib.import_module, args=("nx.dash.app",), daemon=True).start()
     # This play contacts no node, so none can hold up the screen.
     with links(fleet, fleet.ask("nodes", [on or "all"], gather=[], with_endpoint=True)) as made:
         feed = Feed(made)
-        gc.disable()  # it would be a fifth of the import
-        from nx.dash.app import Dashboard  # while the nodes answer
+        from nx.dash.app import Dashboard
 
         gc.freeze()
         gc.enable()

@@ -37,7 +37,7 @@ nx_retry() {
   nx_hang_up "$nx_job" "$nx_status"
   # A run that has lasted a minute begins the back-off anew.
   nx_pause=$(($1 - ${nx_began:-0} >= 60 ? 1 : nx_pause >= 30 ? 60 : 2 * nx_pause))
-  nx_note_run "$nx_record_path" "retry $nx_count $nx_status $1"
+  nx_note_event "$nx_record_path" "retry $nx_count $nx_status $1"
   nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_restarts "$nx_count"
   stty sane
   echo "--- exited $nx_status; nx runs it again in $nx_pause s ---"

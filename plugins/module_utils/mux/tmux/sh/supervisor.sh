@@ -25,12 +25,12 @@ nx_supervise() {
   nx_identify "$nx_job"
   # Unless it is noted, the queue would start it again.
   if [ -n "$nx_slot" ] && ! echo "$nx_own_identity $nx_identity" >>"$nx_slot" ||
-    { ! nx_note_run "$nx_record_path" "run $nx_own_identity $nx_identity $nx_server_identity" && [ -n "$9" ]; }; then
+    { ! nx_note_event "$nx_record_path" "run $nx_own_identity $nx_identity $nx_server_identity" && [ -n "$9" ]; }; then
     kill -KILL "$nx_job"
     exit 1
   fi
   if [ -n "$nx_pause" ] && nx_ask_intent; then
-    nx_note_run "$nx_record_path" "killed $nx_stopping $(date +%s)"
+    nx_note_event "$nx_record_path" "killed $nx_stopping $(date +%s)"
     kill -KILL "$nx_job"
   fi
   trap : INT QUIT
@@ -59,11 +59,6 @@ $(typeset -f)
   esac
 }
 
-# RECORD LINE: adds it to the status, if there is a record.
-nx_note_run() {
-  [ -z "$1" ] || echo "$2" >>"$1/status"
-}
-
 # PID: waits for the command, and sets $nx_status. Like tmux, it resumes one that stops; bash would leave a loop then.
 nx_resume() {
   nx_status=130
@@ -82,7 +77,7 @@ nx_finish() {
   # A job that reads its terminal can end of a hangup before we do, and bash comes here even after one.
   [ -t 0 ] || exit 129
   [ -z "$nx_policy" ] || nx_retry "$nx_now"
-  nx_note_run "$nx_record_path" "exited $nx_status $nx_now"
+  nx_note_event "$nx_record_path" "exited $nx_status $nx_now"
   # The record is asked first, since a thousand clients at once would hold tmux up for many seconds.
   nx_read_intent "$nx_record_path" || nx_stopping=$(nx_own_tmux set-option -p -t "$TMUX_PANE" @nx_status "$nx_status" \; \
     set-option -p -t "$TMUX_PANE" @nx_ended "$nx_now" \; \
@@ -105,7 +100,7 @@ nx_finish() {
   [ -z "$nx_stopping" ] || nx_patience=1
   [ -r /proc/self/stat ] && [ -z "$nx_end_mark" ] || nx_patience=0.1
   if [ -n "$nx_end_mark" ] && ! nx_await_mark "$nx_record_path" "$nx_end_mark-$$"; then
-    nx_note_run "$nx_record_path" incomplete
+    nx_note_event "$nx_record_path" incomplete
     nx_flag_unrecorded output
   fi
   # Only exec closes the copy of the terminal that job control keeps.
