@@ -13,5 +13,6 @@ class ActionModule(AgentAction):
     def serve(self, pane: AgentPane, agents: Agents, options: Options, check: bool) -> Result:
         now = pane.look()
         read = pane.node.run(reading(pane.node, now, options["last"]))
+        read = read.up_to_answer_of(options["prompt"]) if options["prompt"] else read
         whole = {} if options["last"] else {"messages": [*map(vars, read.utterances)], "lines": read.lines}
         return {"agent": agent_of(now), "conversation": read.conversation, "answer": read.answer, **whole}

@@ -46,6 +46,7 @@ class Session:
     silent_for: int | None = None
     run_seconds: int | None = None
     waiting: bool = False  # at a question
+    waiting_pane: str | None = None  # WINDOW.PANE, if it has several
     agent: str | None = None
     agent_state: str | None = None
     agent_detail: str | None = None  # its question, or why it has stopped

@@ -20,6 +20,10 @@ options:
     description: Only the last answer.
     type: bool
     default: false
+  prompt:
+    description: End with the turn of this prompt, although others may have followed.
+    type: str
+    default: ''
 """
 
 EXAMPLES = r"""
@@ -55,4 +59,5 @@ ARGUMENT_SPEC = {
     **NODE_OPTIONS,
     **TARGET_OPTIONS,
     "last": {"type": "bool", "default": False},
+    "prompt": {"type": "str", "default": ""},
 }

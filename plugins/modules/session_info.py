@@ -72,6 +72,7 @@ sessions:
     silent_for: {description: The seconds since then., type: int}
     run_seconds: {description: "How long its last run has taken, so far.", type: int}
     waiting: {description: Whether it has sat at a question for 5 seconds., type: bool}
+    waiting_pane: {description: "Where, as C(WINDOW.PANE), if it has several panes.", type: str}
     agent: {description: The coding agent in it. Under C(async) this and the next two are null., type: str}
     agent_state: {description: As M(nexus.fleet.agent_info) tells it., type: str}
     agent_detail: {description: "The agent's question, or why it has stopped.", type: str}

@@ -30,6 +30,12 @@ class ListedSession:
         return Address(self.node, self.session.name, self.session.mux)
 
     @property
+    def pane_address(self) -> Address:
+        """Of the pane that waits for an answer, or else of the active one."""
+        pane = self.session.waiting_pane
+        return replace(self.address, name=f"{self.session.name}:{pane}") if pane else self.address
+
+    @property
     def label(self) -> str:
         session = self.session
         label = status_label(WAITING if session.waiting else session.status, session.exit_code)

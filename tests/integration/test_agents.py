@@ -252,3 +252,19 @@ def test_a_notification_is_text_also_for_a_service_that_takes_html(nx, agent, st
     agent("n1/a", "--prompt", "block Is 1 <b 2?", state="blocked")
     stream("watch", "--content", "--notify", f"json://127.0.0.1:{ntfy.server_port}/?format=html")
     assert "&lt;b" in eventually(lambda: ntfy.about("blocked"))[0]["message"]
+
+
+def test_prompts_at_the_same_moment_never_merge(nx, agent, stream):
+    taken = agent("n3/a")
+    prompts = {text: stream("prompt", "n3/a", text) for text in ("alpha", "beta", "gamma", "delta")}
+    sent = [text for text, each in prompts.items() if each.finish() == 0]
+    assert sent
+    eventually(lambda: sorted(taken()), sorted(sent))
+
+
+def test_a_draft_does_not_hide_a_failure_and_a_first_prompt_is_no_shell_command(nx, agent):
+    agent("n3/a", "--prompt", "fail", state="error")
+    nx("send", "--no-enter", "a", "hm")
+    seen = eventually(lambda: [each for each in nx("agents", "--json").json["agents"] if each["draft"]])
+    assert seen[0]["state"] == "error"
+    assert "shell command" in nx("new", "--agent", "codex", "--prompt", "!ls", "n3/b", code=2).err

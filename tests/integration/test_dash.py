@@ -137,3 +137,19 @@ def test_a_node_that_never_answers_holds_nothing_up_and_one_that_goes_is_named(f
     screen.shows("2 running", "[CONNECTING]", timeout=8)
     relay.close()
     assert re.search(r"far +\[UNREACHABLE\] \w", screen.shows("1 running", "[UNREACHABLE]"))
+
+
+def test_a_line_goes_to_the_pane_that_waits_and_a_kill_spares_a_later_session(nx, tmux, dash):
+    nx("new", "n3/j", "printf 'Overwrite? [y/N] '; read a; echo got $a; exec cat")
+    tmux("n3", "new-window", "-t", "=j:", "exec cat")
+    screen = dash("--on", "n3")
+    screen.shows("[WAITING]", "│Overwrite?")
+    screen.press("s", "y", "Enter")
+    eventually(lambda: "got y" in nx("peek", "n3/j:0").out)
+    screen.press("x")
+    screen.shows("Kill n3/j?")
+    nx("new", "--replace", "n3/j", "echo later; exec cat")
+    screen.shows("│later")
+    screen.press("y")
+    screen.shows("nothing was done")
+    assert tmux.names("n3") == ["j"]

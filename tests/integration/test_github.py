@@ -69,9 +69,9 @@ def test_replies_arrive_once_across_a_restart_and_only_those_that_count(nx, nx_w
         assert await_outcomes(edited, cut_off, mailed, chosen) == [REFUSED, REFUSED, ARRIVED, ARRIVED]
         assert (stranger["reactions"], states(nx)["n3/asking"]) == ({}, "idle")
         await_comment(github, "resting", "It was edited")
-    last = github.reply("resting", "once more")
+    last, after_no = github.reply("resting", "> Done.\n\nonce more\n> quoted"), github.reply("asking", "use staging")
     with watching() as watch:
-        assert await_outcomes(last) == [ARRIVED]
+        assert await_outcomes(last, after_no) == [ARRIVED, ARRIVED]
         nx("kill", "failing")
         eventually(lambda: github.issue("failing")["state"], "closed")
         watch.await_line("was prompted by me")
@@ -84,12 +84,11 @@ def test_a_reply_never_answers_a_question_that_its_writer_has_not_seen(nx, githu
     with watching():
         await_comment(github, "n3/a", "First?")
     late = github.reply("n3/a", "1", login="phone")
-    for second in ("Second?", "Third?"):
-        nx("answer", "a", "no")
-        nx("prompt", "--wait", "a", f"block {second}", code=1)
-        with watching("--from", "phone"):
-            tag = await_comment(github, "n3/a", f"{second}\n\n1.")[-6:-2]
-            await_outcomes(late)
+    nx("answer", "a", "no")
+    nx("prompt", "--wait", "a", "block Second?", code=1)
+    with watching("--from", "phone"):
+        tag = await_comment(github, "n3/a", "Second?\n\n1.")[-6:-2]
+        await_outcomes(late)
     replies = [late, github.reply("n3/a", "1", login="phone")]
     with watching("--from", "Phone"):
         assert await_outcomes(*replies) == [REFUSED, REFUSED]
@@ -118,3 +117,15 @@ def test_it_keeps_to_the_rate_limits_asks_only_conditionally_at_rest_and_stops_i
         github.private = False
         nx("prompt", "a", "a secret")
         assert (watch.finish(), len(github.comments)) == (2, 1)
+
+
+def test_an_issue_that_is_locked_or_deleted_holds_up_no_other_and_loses_no_question(nx, github, agent, watching):
+    for name in ("locked", "deleted"):
+        agent(f"n3/{name}")
+    with watching() as watch:
+        eventually(lambda: len(github.issues), 2)
+        github.broken = {github.issue("locked")["number"]: 403, github.issue("deleted")["number"]: 410}
+        nx("prompt", "locked", "block Locked?")
+        watch.await_line("403")
+        nx("prompt", "deleted", "block Deleted?")
+        eventually(lambda: [each["issue_url"][-1] for each in github.comments if "Deleted?" in each["body"]], ["3"])

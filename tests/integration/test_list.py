@@ -111,11 +111,12 @@ def test_ansible_speaks_only_when_asked(nx):
 
 @pytest.mark.core
 def test_it_tells_a_question_from_a_silence_and_shows_the_last_line(nx):
-    asking = {"yes-no": "printf 'Overwrite? [y/N] '; read a", "label": "printf 'Name: '; read a"}
+    asking = {"yes-no": "printf 'Overwrite? [y/N] '; read a", "label": "printf 'Name> '; read a"}
     silent = {
-        "bar": r"printf 'first\n 10%%\r 50%%'",
+        "bar": r"printf 'first\n 10%%\r 50%%\n\n\n\n\n\n\n'",
         "slow": "printf 'Loading: '",
         "answered": "echo 'Overwrite? [y/N] '",
+        "pressed": "printf 'Press any key'",
         "server": "echo 'Press Ctrl-C to quit'",
     }
     for name, line in {**asking, **{name: f"{line}; exec sleep 600" for name, line in silent.items()}}.items():
@@ -128,7 +129,7 @@ def test_it_tells_a_question_from_a_silence_and_shows_the_last_line(nx):
     assert (found["n3/label"]["status"], found["n2/failed"]["run_seconds"] < 5) == ("running", True)
     out = nx("list").out
     assert re.search(r"yes-no .*\[WAITING\] +\w+ \d+s +Overwrite\? \[y/N\]", out)
-    assert out.endswith("\n7 sessions: 2 waiting, 1 failed, 4 running\n")
+    assert out.endswith("\n8 sessions: 2 waiting, 1 failed, 5 running\n")
     assert list(nx.sessions("--status", "failed")) == ["n2/failed"]
 
 

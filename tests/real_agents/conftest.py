@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socket
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,12 @@ def shared_fleet(shared_model):
 def model(shared_model):
     shared_model.turns.clear()
     return shared_model
+
+
+def crash(fleet, name):
+    for pid, line in fleet.processes("n1").items():
+        if f"/{name}" in line.split()[0] or line.startswith(name):
+            os.kill(pid, signal.SIGKILL)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """nx watch --recover through an outage, a limit, a crash and a dialog."""
 
-import os
-import signal
 
 import pytest
 
 from nx.unattended.stalls import GO_ON
+from tests.real_agents.conftest import crash
 from tests.real_agents.model import answer_to
 from tests.support.polling import eventually
 
@@ -37,9 +36,7 @@ def test_the_work_goes_on_and_the_dialog_is_left_alone(nx, fleet, model, start, 
         goes_on("its limit", 150)
     agent.prompt("three LATE60")
     eventually(lambda: "three LATE60" in model.prompts and "three" in nx("transcript", "a").out)
-    for pid, line in fleet.processes("n1").items():
-        if f"/{name}" in line.split()[0] or line.startswith(name):
-            os.kill(pid, signal.SIGKILL)
+    crash(fleet, name)
     goes_on("a crash")
     assert [each for each in model.turns[-1].prompts if each[:3] in ("one", "two", "thr")][-1].startswith("three")
     asked = agent.turn("four TOUCH", code=1)

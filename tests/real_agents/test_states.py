@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.real_agents.conftest import AGENTS
+from tests.real_agents.conftest import AGENTS, crash
 from tests.support.polling import eventually
 
 
@@ -128,3 +128,26 @@ def test_a_new_folder_is_trusted_by_an_answer(nx, start, tmp_path, name, choice)
     agent.wait("blocked")
     nx("answer", "a", choice)
     agent.wait("idle")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_each_of_two_queued_prompts_gets_its_own_answer(start, stream, name):
+    agent = start(name)
+    first = stream("prompt", "--wait", "--json", "a", "go SLOW4")
+    eventually(lambda: "Sentence 1" in agent.nx("peek", "-n", 99, "a").out, timeout=60)
+    assert agent.turn("second")["answer"] == "Answer to second."
+    assert (first.finish(), "Sentence 7" in first.lines[0]) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_after_a_persons_no_a_crashed_agent_is_resumed_but_not_prompted(nx, fleet, model, start, stream, name):
+    agent, watch = start(name), stream("watch", "--recover", "--recover-after", 1)
+    agent.turn("go TOUCH", code=1)
+    nx("answer", "a", "no")
+    eventually(lambda: "Interrupted" in nx("transcript", "a").out and agent.seen["state"], "idle")
+    eventually(lambda: any((record / "conversation").exists() for record in fleet.records("n1")))
+    crash(fleet, name)
+    watch.await_line("was resumed", timeout=30)
+    nx("wait", "--quiet", 4, "a")
+    assert agent.turn("hello")["answer"] == "Answer to hello."
+    assert not [prompt for prompt in model.prompts if "cut off" in prompt]

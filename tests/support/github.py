@@ -27,6 +27,7 @@ class MockGitHub(socketserver.ThreadingUnixStreamServer):
         self.comments: list[dict] = []
         self.requests: list[dict] = []
         self.refusals: deque[tuple[int, dict, str]] = deque()  # the answers to the next requests
+        self.broken: dict[int, int] = {}  # the status for all that goes to these issues
         self.ahead = 0  # the seconds by which its clock is
         self.lock, self._ids = threading.RLock(), itertools.count(1000)
         super().__init__(f"{folder}/github.sock", _Handler)
@@ -76,6 +77,8 @@ class MockGitHub(socketserver.ThreadingUnixStreamServer):
             return 422, {"message": "Validation Failed"}
         route = f"{method} {path.removeprefix(f'/repos/{REPOSITORY}')}"
         number = int(found[0]) if (found := re.search(r"\d+", route)) else 0
+        if number in self.broken:
+            return self.broken[number], {"message": "Refused"}
         match re.sub(r"\d+", "N", route):
             case "GET /user":
                 return 200, {"login": LOGIN}

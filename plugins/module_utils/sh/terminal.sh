@@ -91,29 +91,33 @@ nx_awaits_child() (
 )
 
 # [PID CURSOR-ON-LINE LINE]…: prints the PID of each of those silent panes whose last line waits for an answer. A plain
-# question with the cursor behind it is enough. Anything less counts only while a process there reads, which Linux tells.
+# question with the cursor behind it counts unless the job sleeps, and anything less only while it reads. Linux tells those.
 nx_print_waiting() (
   while [ $# -gt 0 ]; do
     signs=$2
     ! nx_is_question "$3" || signs=${signs}yes
-    if [ "$signs" = yesyes ] || { [ -n "$signs" ] && nx_has_reader "$1"; }; then echo "$1"; fi
+    [ -z "$signs" ] || case $signs:$(nx_print_occupation "$1") in *:reads | yesyes:) echo "$1" ;; esac
     shift 3
   done
 )
 
-# PID: returns whether it, or what descends from it, is blocked in reading.
-nx_has_reader() (
+# PID: prints `reads` if it, or what descends from it, is blocked in reading a terminal; or else `sleeps` if one does.
+nx_print_occupation() (
   exec 2>/dev/null
+  occupation=''
   while [ $# -gt 0 ]; do
     place='' children=''
     read -r place <"/proc/$1/wchan"
-    case $place in wait_woken | n_tty_read) nx_may_read_terminal "$1" && exit ;; esac
+    case $place in
+      wait_woken | n_tty_read) nx_may_read_terminal "$1" && echo reads && exit ;;
+      *nanosleep*) occupation=sleeps ;;
+    esac
     read -r children <"/proc/$1/task/$1/children"
     shift
     # shellcheck disable=SC2086
     set -- "$@" $children
   done
-  exit 1
+  echo "$occupation"
 )
 
 # PID: returns whether its blocked read is of a terminal. Where the kernel hides that, whether it holds no socket.

@@ -41,7 +41,7 @@ def _from_screen(agent: Agent, screen: ScreenRegions, evidence: Evidence) -> tup
     hits = ((rule, found) for rule in agent.rules if (found := _find(rule, screen)))
     name = "empty-input"
     for rule, (rows, index) in hits:
-        if screen.draft and rule.state in (*_AT_REST, State.ERROR):
+        if screen.draft and rule.state in _AT_REST:
             break
         verdict = Classification(agent.name, rule.state, rule.name, rows[index].strip(BORDER), no_prompt=rule.no_prompt)
         if rule.state in (State.BLOCKED, State.OVER_LIMIT) and (rule.where is Region.DIALOG or rule.has_menu):
@@ -79,7 +79,7 @@ def _find(rule: Rule, screen: ScreenRegions) -> tuple[list[str], int] | None:
 
 def _passage(rows: list[str]) -> str:
     """A message that begins in the first row, without its bullet."""
-    texts = [row.strip(BORDER) for row in rows[:6]]
+    texts = ["" if row.startswith(" " * 12) else row.strip(BORDER) for row in rows[:6]]  # that is a status at the right
     return " ".join(texts[: texts.index("") if "" in texts else None]).lstrip("∷●⏺⎿■✕⚠ \xa0")
 
 

@@ -43,5 +43,5 @@ def _with(session: Session, state: AgentState | None) -> Session:
     if not (state and _may_hold_one(session)):
         return session
     # The last line of its screen is only a footer.
-    session = replace(session, waiting=False, last_line=None)
+    session = replace(session, waiting=False, waiting_pane=None, last_line=None)
     return replace(session, agent=state.agent, agent_state=state.state, agent_detail=state.detail or None)

@@ -33,6 +33,8 @@ def start_argv(agent: Agent, hook: HookCommand | None = None, prompt: str | None
     if prompt:
         if not launch.with_prompt:
             raise Invalid(f"{agent.name} cannot start with a prompt: its rules have no launch.with_prompt")
+        if prompt.lstrip().startswith("!"):
+            raise Invalid(f"{agent.name} may run a prompt that begins with '!' as a shell command. Reword it.")
         argv += _fill(launch.with_prompt, "{prompt}", prompt)
     return argv
 

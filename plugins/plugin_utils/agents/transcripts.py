@@ -35,6 +35,20 @@ class Transcript:
         return last[0].text if last and last[0].role == AGENT else None
 
     @property
+    def is_mid_turn(self) -> bool:
+        """Not after an answer, a failure, or a person's no."""
+        return any(each.role in (USER, TOOL) for each in self.utterances[-1:])
+
+    def up_to_answer_of(self, prompt: str) -> "Transcript":
+        """Without the turns that follow the last with that prompt."""
+        asked = [at for at, each in enumerate(self.utterances) if each.role == USER]
+        own = [at for at in asked if self.utterances[at].text.split() == prompt.split()]
+        for at in asked if own else ():
+            if at > own[-1] and self.utterances[at - 1].role == AGENT:
+                return Transcript(self.conversation, self.utterances[:at])
+        return self
+
+    @property
     def lines(self) -> list[str]:
         lines = []
         for each in self.utterances:
@@ -118,7 +132,7 @@ def _claude(text: str) -> Iterator[tuple[str, str]]:
             for block in entry["message"]["content"]:
                 if block["type"] == "tool_use":
                     yield _tool(block["name"], block["input"])
-                elif block["type"] == "text":
+                elif block["type"] == "text" and block["text"] != "No response requested.":  # its own, on resuming
                     yield ERROR if entry.get("isApiErrorMessage") else AGENT, block["text"]
 
 

@@ -27,9 +27,9 @@ def log(fleet: Fleet, entry: ListedSession) -> list[str]:
 
 def send_line(fleet: Fleet, entry: ListedSession, text: str) -> str:
     """To an agent it is a prompt, which cannot answer a dialog."""
-    names = _only(entry.address)
+    names = _only(entry.pane_address)
     _checked(prompt.prompt(fleet, names, text=text) if entry.session.agent else send.send(fleet, names, text))
-    return f"Sent to {entry.address}"
+    return f"Sent to {entry.pane_address}"
 
 
 def dialog(fleet: Fleet, address: Address) -> AgentState:

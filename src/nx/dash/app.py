@@ -163,8 +163,12 @@ class Dashboard(App[None], inherit_bindings=False):
         self._say(f"{doing}…")
         threading.Thread(target=run, daemon=True).start()
 
-    def _change(self, doing: str, change: Callable[[], str]) -> None:
-        self._start(doing, lambda: partial(self._say, change()))
+    def _change(self, entry: ListedSession, doing: str, change: Callable[[], str]) -> None:
+        """A question may have stood open for long."""
+        if self._board.still_has(entry):
+            self._start(doing, lambda: partial(self._say, change()))
+        else:
+            self._show_error(NexusError(f"That {entry.address} has gone meanwhile, so nothing was done."))
 
     def _chosen(self) -> ListedSession | None:
         """From now on the cursor stays with it."""
@@ -234,37 +238,37 @@ class Dashboard(App[None], inherit_bindings=False):
     def action_send(self) -> None:
         def send(entry: ListedSession, text: str | None) -> None:
             if text is not None:
-                self._change("Sending", partial(actions.send_line, self._fleet, entry, text))
+                self._change(entry, "Sending", partial(actions.send_line, self._fleet, entry, text))
 
         if entry := self._chosen():
-            self.push_screen(LineQuestion(f"Send to {entry.address}", partial(send, entry)))
+            self.push_screen(LineQuestion(f"Send to {entry.pane_address}", partial(send, entry)))
 
     def action_answer(self) -> None:
-        def ask(address: Address, state: AgentState) -> None:
+        def ask(entry: ListedSession, state: AgentState) -> None:
             def answer(choice: str) -> None:
-                self._change("Answering", partial(actions.answer_dialog, self._fleet, address, state, choice))
+                self._change(
+                    entry, "Answering", partial(actions.answer_dialog, self._fleet, entry.address, state, choice)
+                )
 
             options = {str(option["number"]): option["label"] for option in state.options}
-            lines = [f"{address}: {state.question}", state.subject, *map(". ".join, options.items())]
+            lines = [f"{entry.address}: {state.question}", state.subject, *map(". ".join, options.items())]
             self._say()
             question = "\n".join(filter(None, [*lines, "Press a number, or Escape"]))
             self.push_screen(KeyQuestion(question, options, answer))
 
         if entry := self._chosen():
-            address = entry.address
-            self._start("Reading its dialog", lambda: partial(ask, address, actions.dialog(self._fleet, address)))
+            self._start("Reading its dialog", lambda: partial(ask, entry, actions.dialog(self._fleet, entry.address)))
 
     def action_restart(self) -> None:
         if entry := self._chosen():
             runs = entry.session.status == RUNNING
             restart = partial(actions.restart_session, self._fleet, entry.address, runs)
-            self._confirm(f"{'Stop and restart' if runs else 'Restart'} {entry.address}?", "Restarting", restart)
+            self._confirm(entry, "Stop and restart" if runs else "Restart", "Restarting", restart)
 
     def action_kill(self) -> None:
         if entry := self._chosen():
-            self._confirm(
-                f"Kill {entry.address}?", "Killing", partial(actions.kill_session, self._fleet, entry.address)
-            )
+            self._confirm(entry, "Kill", "Killing", partial(actions.kill_session, self._fleet, entry.address))
 
-    def _confirm(self, question: str, doing: str, change: Callable[[], str]) -> None:
-        self.push_screen(KeyQuestion(f"{question} [y/N]", ["y"], lambda _: self._change(doing, change)))
+    def _confirm(self, entry: ListedSession, verb: str, doing: str, change: Callable[[], str]) -> None:
+        question = f"{verb} {entry.address}? [y/N]"
+        self.push_screen(KeyQuestion(question, ["y"], lambda _: self._change(entry, doing, change)))

@@ -12,6 +12,7 @@ from nx.address import Address
 from nx.dash.feed import NodeNews
 from nx.dash.names import told_apart
 from nx.listing import ListedSession
+from nx.sessions.attach import birth_of
 from nx.ui import overview
 from nx.ui.output import printable
 
@@ -29,6 +30,10 @@ class BoardRow:
     @cached_property
     def name(self) -> str:
         return printable(self.address.name)
+
+    @cached_property
+    def previewed(self) -> Address:
+        return ListedSession(self.address.node, self.session).pane_address if self.session else self.address
 
     @cached_property
     def urgency(self) -> float:
@@ -80,6 +85,10 @@ class Board:
         self.rows = [row for row in self._all if all(_fits(row, word) for word in words)] if words else self._all
         same = (at for at, row in enumerate(self.rows) if before and row.address == before.address)
         self.cursor = next(same, min(self.cursor, max(0, len(self.rows) - 1))) if self._is_chosen else 0
+
+    def still_has(self, entry: ListedSession) -> bool:
+        same = (row.session for row in self._all if row.session and row.address == entry.address)
+        return any(birth_of(session) == birth_of(entry.session) for session in same)
 
     def choose(self, index: int) -> None:
         self.cursor, self._is_chosen = max(0, min(index, len(self.rows) - 1)), True

@@ -76,10 +76,10 @@ class FleetCanvas(Widget):
         return self._tiles(page, across, width // across, height // down)
 
     def _tiles(self, rows: list[BoardRow | None], across: int, width: int, height: int) -> list[Text]:
-        self._feed.want([row.address for row in rows if row and row.session], max(1, height - 2))
+        self._feed.want([row.previewed for row in rows if row and row.session], max(1, height - 2))
         screens, chosen = self._feed.screens, self.board.chosen if len(rows) > 1 else None
         tiles = [
-            drawing.tile(self.board, row, screens.get(row.address, ()) if row else (), (width, height), row is chosen)
+            drawing.tile(self.board, row, screens.get(row.previewed, ()) if row else (), (width, height), row is chosen)
             for row in rows
         ]
         return [line for at in range(0, len(tiles), across) for line in drawing.side_by_side(*tiles[at : at + across])]

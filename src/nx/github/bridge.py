@@ -21,7 +21,7 @@ from nx.unattended.roster import Roster, Watched
 
 POLL_SECONDS, SETTLE_SECONDS, TURN_SECONDS, LONGEST_PAUSE = 10, 1.5, 0.25, 900
 TAKEN, ARRIVED, REFUSED = "eyes", "rocket", "confused"
-_GONE = (404, 410)
+_FOR_GOOD, _DELETED = (403, 404, 410, 422), 410
 _WELCOME = (
     "Nexus writes this agent's questions, failures and answers here. A reply reaches it as an answer or a prompt."
 )
@@ -101,12 +101,22 @@ class Bridge:
                     self._have_issue(key, watched)
                     step()
             except GitHubFailure as error:
-                if error.status not in _GONE:
+                if error.wait or error.status not in _FOR_GOOD:
                     raise
-                repository.issues.pop(key, None)  # somebody may have deleted it, or only the comment
-                self._knows_issues = False
-                self._told.pop(key, None)
+                self._drop(key, error)
             self._steps.popleft()
+
+    def _drop(self, key: str, error: GitHubFailure) -> None:
+        """What is wrong with one issue must not hold up the others. Its agent's news are tried again."""
+        self._tell(Event("github-failed", self._repository.name, None, f"has refused a step: {error}", urgent=True))
+        if error.status == _DELETED:
+            self._repository.forget_issue(key)
+        self._told.pop(key, None)
+        if key in self._looks:
+            self._looks[key] = (
+                self._looks[key][0],
+                time.monotonic() + (0 if error.status == _DELETED else LONGEST_PAUSE),
+            )
 
     def _poll(self) -> None:
         keys = {number: key for key, number in self._repository.issues.items()}
@@ -196,4 +206,4 @@ class Bridge:
             self._steps.append((key, partial(repository.react, reply, REFUSED)))
         else:
             self._tell(Event("reply", node, name, f"{done} by {reply.login}"))
-            self._steps.append((key, partial(repository.react, reply, ARRIVED)))
+            self._steps.insert(1, (key, partial(repository.react, reply, ARRIVED)))  # the next reply goes by it

@@ -10,7 +10,9 @@ from nx.ui.output import printable
 MOST_BYTES = 60_000  # of an agent's text with its fences. GitHub takes 65,536 characters
 QUESTION, NEWS, NOTE = "question", "news", "note"
 _MARK = re.compile(r"<!-- nexus 1 (\w+) (\w+) (\w+) -->")
-_MAIL_QUOTE = re.compile(r"(?:^|\n)On [^\n]*(?:\n[^\n]*)?wrote:\s*\n>.*", re.DOTALL)
+# A mail ends with a line such as "On Monday, X wrote:", which may be wrapped, and the quote.
+_MAIL_QUOTE = re.compile(r"\n\n(?:.+\n)?.+:[ \t]*\n\s*(?:>.*+\s*+)++\Z")
+_CODE_OR_QUOTE = re.compile(r"(^```(?s:.*?)^```)|^ {0,3}>.*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Comment:
     created: datetime
     updated: datetime
     is_settled: bool  # it has nx's reactions
+    has_arrived: bool
 
     @classmethod
     def of(cls, data: Any) -> "Comment":
@@ -51,6 +54,7 @@ class Comment:
             datetime.fromisoformat(data["created_at"]),
             datetime.fromisoformat(data["updated_at"]),
             bool(reactions.get("eyes") and (reactions.get("rocket") or reactions.get("confused"))),
+            bool(reactions.get("eyes") and reactions.get("rocket")),
         )
 
     @property
@@ -66,7 +70,7 @@ class Comment:
     def own_words(self) -> str:
         """Without what a mail or "Quote reply" has quoted, which is the agent's text."""
         text = _MAIL_QUOTE.sub("", self.body.replace("\r\n", "\n"))
-        return re.sub(r"\A(?:\s*>.*(?:\n|\Z))+", "", text).strip()
+        return _CODE_OR_QUOTE.sub(r"\1", text).strip()
 
 
 def code_block(text: str) -> str:

@@ -36,7 +36,9 @@ def news_of(agent: Watched, conversation_end: Callable[[], Transcript]) -> tuple
     else:
         return None
     said = conversation_end()
-    if state.state in (State.IDLE, State.WORKING_BACKGROUND) and not (text := said.answer or ""):
-        return None
+    if state.state in (State.IDLE, State.WORKING_BACKGROUND):
+        if not said.utterances:
+            return None
+        heading, text = heading if said.answer else "Its turn has ended without an answer.", said.answer or ""
     occasion = digest(heading, said.utterances[-20:] or text)
     return Stamp(NEWS, agent.key, occasion), f"**{heading}**\n\n{code_block(text) if text else ''}"

@@ -41,10 +41,12 @@ def order_in(reply: Comment, earlier: Earlier, agent: str) -> Order:
         return Order(rest.strip(), named[-1])
     # One who writes to a question cannot know that the next has come meanwhile.
     before, before_stamp = told[-2] if len(told) > 1 else (last, None)
-    was_passed_over = not any(not stamp and before.id < comment.id < last.id for comment, stamp in earlier)
+    was_passed_over = not any(comment.has_arrived and before.id < comment.id < last.id for comment, _ in earlier)
     is_unsure = before_stamp and before_stamp.kind == QUESTION and was_passed_over
-    if stamp.kind != QUESTION:
-        if is_unsure and (text.isdecimal() or reply.created - last.created < READING_TIME):
+    is_answered = any(comment.has_arrived and comment.id > last.id for comment, _ in earlier)
+    if stamp.kind != QUESTION or is_answered:
+        is_choice = text.isdecimal() or text.lower().strip(".!") in ("y", "yes")
+        if (is_unsure or stamp.kind == QUESTION) and is_choice:
             raise NexusError("The question that it may answer has gone")
         return Order(text)
     if is_unsure or reply.created - last.created < READING_TIME:

@@ -7,6 +7,7 @@ from ansible_collections.nexus.fleet.plugins.module_utils.errors import Invalid
 from nx.github.api import GitHub, GitHubFailure
 from nx.github.comments import NOTE, Comment, Stamp, title
 
+PAGE = 100
 LOOK_BACK, OVERLAP = timedelta(days=1), timedelta(minutes=1)
 
 
@@ -17,6 +18,7 @@ class Repository:
         self.name, self._path, self._api = name, f"repos/{name}", GitHub()
         self.issues: dict[str, int] = {}  # by the agent's key
         self.poll_seconds = 0
+        self._deleted: set[int] = set()
         self._closed: set[int] = set()
         self._since, self._etag = datetime.now(UTC) - LOOK_BACK, ""
         try:
@@ -34,11 +36,18 @@ class Repository:
             raise Invalid(f"{self.name} has its issues turned off.")
 
     def read_issues(self) -> None:
-        first = self._api.get(f"{self._path}/issues?state=all&creator={self.login}&direction=asc&per_page=100")
+        first = self._api.get(f"{self._path}/issues?state=all&creator={self.login}&direction=asc&per_page={PAGE}")
         for issue in self._api.pages(first):
-            if (stamp := Stamp.of(issue["body"])) and "pull_request" not in issue:
+            if (
+                (stamp := Stamp.of(issue["body"]))
+                and "pull_request" not in issue
+                and issue["number"] not in self._deleted
+            ):
                 self.issues.setdefault(stamp.agent, issue["number"])
                 self._closed.update([issue["number"]] if issue["state"] == "closed" else [])
+
+    def forget_issue(self, agent: str) -> None:
+        self._deleted.add(self.issues.pop(agent, 0))
 
     def open_issue(self, agent: str, heading: str, text: str) -> None:
         body = Stamp(NOTE, agent).above(text)
@@ -53,7 +62,7 @@ class Repository:
             self._closed ^= {number}
 
     def thread(self, agent: str) -> list[Comment]:
-        first = self._api.get(f"{self._path}/issues/{self.issues[agent]}/comments?per_page=100")
+        first = self._api.get(f"{self._path}/issues/{self.issues[agent]}/comments?per_page={PAGE}")
         return list(map(Comment.of, self._api.pages(first)))
 
     def stamp_of(self, comment: Comment) -> Stamp | None:
@@ -70,14 +79,14 @@ class Repository:
     def recent_comments(self) -> list[Comment]:
         """Of all the issues, in one request. Some come more than once."""
         since = self._since.strftime("%Y-%m-%dT%H:%M:%SZ")
-        first = self._api.get(f"{self._path}/issues/comments?since={since}&per_page=100", self._etag)
+        first = self._api.get(f"{self._path}/issues/comments?since={since}&per_page={PAGE}", self._etag)
         self.poll_seconds = int(first.headers.get("X-Poll-Interval", "0"))
         if first.status == 304:
             return []
         comments = list(map(Comment.of, self._api.pages(first)))
         newest = max([self._since, *(comment.updated - OVERLAP for comment in comments)])
-        if first.next_page:  # its ETag would not tell of the later pages
+        if is_full := first.next_page or len(first.data) >= PAGE:  # its ETag would not tell of later pages
             newest = max(comment.updated for comment in comments)
-        self._etag = "" if first.next_page or newest != self._since else first.headers.get("ETag", "")
+        self._etag = "" if is_full or newest != self._since else first.headers.get("ETag", "")
         self._since = newest
         return comments

@@ -74,7 +74,7 @@ class Recovery:
         if stall is Stall.CRASH:
             succeeded(server.restart(node, [agent.pane_name], Stop(), {}, check=False)[agent.pane_name])
             self._say(agent, "resumed", f"was resumed {counted}")
-            if conversation.answer or not conversation.utterances:  # it was not in the middle of anything
+            if not conversation.is_mid_turn:
                 return
             # It draws its box before it has replayed the conversation, with that one's old failures.
             pane.until(

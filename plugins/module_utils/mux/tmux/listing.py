@@ -97,9 +97,12 @@ def _of_panes(mux: str, panes: list[Pane], home: str, activities: Mapping[str, A
 
 
 def _activity(shown: Pane, panes: list[Pane], activities: Mapping[str, Activity]) -> dict[str, Any]:
-    own = [activities[pane.id] for pane in panes]
-    telling = next((each for each in own if each.waiting), activities[shown.id])
-    return {**vars(telling), "silent_for": min(each.silent_for for each in own)}
+    waiting = next((pane for pane in panes if activities[pane.id].waiting), None)
+    return {
+        **vars(activities[(waiting or shown).id]),
+        "silent_for": min(activities[pane.id].silent_for for pane in panes),
+        "waiting_pane": f"{waiting.window}.{waiting.index}" if waiting and len(panes) > 1 else None,
+    }
 
 
 def _of_records(mux: str, records: list[Record], home: str) -> Session:

@@ -14,6 +14,7 @@ from .server import Server, find_pane
 _PASTES_VISIBLY = "#{!=:#{pane_floating_flag},}"
 _PANE = "\0"  # stands for the pane, which only the node's shell may know
 _REFUSALS = {
+    "claimed": "Somebody else is giving it a prompt",
     "dead": "The session has exited",
     "off": "Its pane has input turned off (select-pane -d)",
     **{f"canonical {most}": f"Its program takes {most:,} bytes of a line at most" for most in (LINUX_LINE, BSD_LINE)},
@@ -32,7 +33,7 @@ def send_if_shown(server: Server, name: str, shown: Sequence[str], text: str, ke
         return output.strip() != "changed"
 
     lookup, pane = find_pane(name)
-    guard = call("nx_if_shown", pane, "\n".join(shown))
+    guard = call("nx_if_shown", pane, "\n".join(shown), "release" if keys else "claim" if shown else "")
     script = f"{lookup}{guard} {type_into(pane, text, keys, as_paste=True)}"
     return server.plan(script, parse, changes=True, seconds=_seconds(text))
 

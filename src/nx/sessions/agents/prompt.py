@@ -23,10 +23,14 @@ def prompt(
     """With `wait`, it returns when the turn ends."""
     resolved = resolve_to_change(fleet, names, "Prompt")
     results = play_on(fleet, "prompt", resolved.addresses, resolved.errors, with_endpoint=wait, **arguments)
-    return _await_turn(fleet, results, timeout, with_answer) if wait and results.done else results
+    return (
+        _await_turn(fleet, results, timeout, arguments["text"] if with_answer else "")
+        if wait and results.done
+        else results
+    )
 
 
-def _await_turn(fleet: Fleet, prompted: Results, timeout: float | None, with_answer: bool) -> Waits:
+def _await_turn(fleet: Fleet, prompted: Results, timeout: float | None, to_answer: str) -> Waits:
     """A turn that stops for a person, or with the agent's death, has not ended well."""
     panes = {
         replace(each, name=f"{each.name.partition(':')[0]}:{got['pane']}"): each for each, got in prompted.done.items()
@@ -39,8 +43,8 @@ def _await_turn(fleet: Fleet, prompted: Results, timeout: float | None, with_ans
             what = "failed" if end["state"] == State.ERROR else f"not ended: the agent is {end['state']}"
             reason = f" ({end['reason']})" if end["reason"] else ""
             waits.errors.append(NexusError(f"{address}: The turn has {what}{reason}"))
-    if with_answer and (ended := [pane for pane, address in panes.items() if address in waits.done]):
-        read = play_on(fleet, "transcript", ended, last=True).done
+    if to_answer and (ended := [pane for pane, address in panes.items() if address in waits.done]):
+        read = play_on(fleet, "transcript", ended, last=True, prompt=to_answer).done
         for pane in ended:
             waits.done[panes[pane]]["answer"] = read[pane]["answer"] if pane in read else None
     return waits

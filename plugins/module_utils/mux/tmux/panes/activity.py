@@ -7,16 +7,19 @@ import re
 from ....jobs.state import Pane, ServerState
 from ....model import WAITING_SECONDS, Activity
 from ....node import Node
+from ....processes import is_shell
 from ....shell import call, token
 from ..capture import output_lines
 from ..formats import variables
 from ..server import Server
 
 LONGEST_LINE = 500
-FIELDS = variables("cursor_x", "@nx_started", "@nx_ended")
+FIELDS = variables("cursor_x", "cursor_y", "@nx_started", "@nx_ended")
 # A dead pane has its cursor on tmux's notice, at the bottom.
 _ROWS = "#{?pane_dead,-S -3,-S #{e|-:#{cursor_y},4} -E #{cursor_y}}"
-_MAY_ASK = re.compile(r"[?:\]]$|\(y(es)?/|\b(press|hit) (?!ctrl|control|\^)", re.IGNORECASE)
+_ASKS = re.compile(r"\?$|\by(es)?/no?\b|\b(press|hit) ", re.IGNORECASE)
+_LABEL = re.compile(r"[:\]>]$|^\(i?pdb\)$", re.IGNORECASE)  # a shell's prompt may end so too
+_IS_ADVICE = re.compile(r"(ctrl|control).c\b|\^c\b", re.IGNORECASE)
 
 
 def capturing(mark: str) -> list[str]:
@@ -35,7 +38,7 @@ def screens_in(output: str, mark: str) -> dict[str, str]:
 def of_panes(node: Node, server: Server, state: ServerState) -> dict[str, Activity]:
     """By id. It asks again only for what the state lacks, and of a pane that may wait."""
     screens, mark = state.screens, token()
-    if lacking := [each for each in state.panes_by_id if each not in screens]:
+    if lacking := [each for each, pane in state.panes_by_id.items() if not _is_enough(pane, screens.get(each))]:
         script = call("nx_capture_with_time", mark, " ".join(lacking))
         screens = {**screens, **node.run(server.plan(script, lambda said: screens_in(said, mark), seconds=10))}
     now = int(screens["%now"].split()[0]) if state.panes else 0
@@ -44,21 +47,34 @@ def of_panes(node: Node, server: Server, state: ServerState) -> dict[str, Activi
     suspects = [
         word
         for pane in state.panes_by_id.values()
-        if not pane.dead and silences[pane.id] >= WAITING_SECONDS and _MAY_ASK.search(lines[pane.id])
-        for word in (pane.pid, pane.details["cursor_x"] != "0", lines[pane.id])
+        if not pane.dead and silences[pane.id] >= WAITING_SECONDS and _may_ask(pane, lines[pane.id])
+        for word in (pane.pid, pane.details["cursor_x"] != "0", lines[pane.id][-LONGEST_LINE:])
     ]
     waiting = node.run(server.plan(call("nx_print_waiting", *suspects), str.split, seconds=5)) if suspects else []
     return {
         pane.id: Activity(
-            lines[pane.id], silences[pane.id], _run_seconds(pane, now), not pane.dead and str(pane.pid) in waiting
+            lines[pane.id][:LONGEST_LINE],
+            silences[pane.id],
+            _run_seconds(pane, now),
+            not pane.dead and str(pane.pid) in waiting,
         )
         for pane in state.panes
     }
 
 
+def _is_enough(pane: Pane, screen: str | None) -> bool:
+    return screen is not None and bool(screen.strip() or pane.dead or int(pane.details["cursor_y"]) <= 4)
+
+
+def _may_ask(pane: Pane, line: str) -> bool:
+    is_at_prompt = not (pane.launch and pane.launch.command_line) and is_shell([pane.details["pane_current_command"]])
+    end = line[-LONGEST_LINE:]
+    return bool(_ASKS.search(end) or (_LABEL.search(end) and not is_at_prompt)) and not _IS_ADVICE.search(end)
+
+
 def _last_line(pane: Pane, screen: str) -> str:
     lines = output_lines(screen, pane.dead)
-    return lines[-1].strip()[:LONGEST_LINE] if lines else ""
+    return lines[-1].strip() if lines else ""
 
 
 def _run_seconds(pane: Pane, now: int) -> int:

@@ -34,16 +34,30 @@ nx_print_modes() {
   return 0
 }
 
-# PANE ROWS COMMAND…: runs it if the pane shows those lines, in that order. Otherwise prints `changed`.
+# PANE ROWS claim|release|'' COMMAND…: runs it if the pane shows those lines, in that order. Otherwise prints `changed`.
+# A paste takes a moment to show, so for 10 s after a claim, or until its release, another prints `claimed`.
 nx_if_shown() (
-  nx_read has-session -t "$1" \; capture-pane -p -J -S -25 -t "$1" || exit
+  pane=$1 rows=$2 claim=$3
+  shift 3
+  case $claim in
+    claim) step="display-message -p -t '$pane' '%s 0#{@nx_claim} ' ; set-option -p -t '$pane' @nx_claim '%s'"
+      step="$step ; set-option -pF -t '$pane' @nx_claim '#{T:@nx_claim}'" ;;
+    release) step="set-option -pqu -t '$pane' @nx_claim" ;;
+    *) step='' ;;
+  esac
+  nx_read has-session -t "$pane" \; if-shell -F 1 "$step" \; capture-pane -p -J -S -25 -t "$pane" || exit
+  if [ "$claim" = claim ]; then
+    before=${nx_answer#* 0} && before=${before%% *}
+    [ $((${nx_answer%% *} - ${before:-0})) -ge 10 ] || { echo claimed && exit; }
+  fi
   set -f
   IFS='
 '
-  for row in $2; do
-    case $nx_answer in *"$row"*) nx_answer=${nx_answer#*"$row"} ;; *) echo changed && exit ;; esac
+  for row in $rows; do
+    case $nx_answer in *"$row"*) nx_answer=${nx_answer#*"$row"} && continue ;; esac
+    [ "$claim" != claim ] || nx_tmux set-option -pqu -t "$pane" @nx_claim
+    echo changed && exit
   done
   unset IFS
-  shift 2
   "$@"
 )
