@@ -1,6 +1,5 @@
 """nx watch --recover through an outage, a limit, a crash and a dialog."""
 
-
 import pytest
 
 from nx.unattended.stalls import GO_ON

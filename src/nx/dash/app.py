@@ -5,7 +5,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import events
@@ -15,9 +15,7 @@ from textual.widgets import Static
 
 from ansible_collections.nexus.fleet.plugins.module_utils.errors import NexusError
 from ansible_collections.nexus.fleet.plugins.module_utils.model import RUNNING
-from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.states import AgentState
 from nx.address import Address
-from nx.dash import actions
 from nx.dash.board import Board
 from nx.dash.canvas import FleetCanvas
 from nx.dash.feed import Feed
@@ -28,6 +26,9 @@ from nx.listing import ListedSession
 from nx.live.link import Link
 from nx.sessions.attach import attaching, birth_of
 from nx.ui.output import printable
+
+if TYPE_CHECKING:  # `actions` and what it needs are imported at their first use, for the sake of the first rows
+    from ansible_collections.nexus.fleet.plugins.plugin_utils.agents.states import AgentState
 
 CLOCK_SECONDS, NOTICE_SECONDS, CALM_SECONDS = 3, 8, 0.05
 FOOTER = "Enter attach  / filter  o log  s send  a answer  r restart  x kill  w wall  ?  q"
@@ -228,6 +229,8 @@ class Dashboard(App[None], inherit_bindings=False):
         return self._say(f"Attaching to {entry.address} has ended with status {status}" if status else FOOTER)
 
     def action_log(self) -> None:
+        from nx.dash import actions
+
         def show(address: Address, lines: list[str]) -> None:
             self._say()
             self.push_screen(LogPager(printable(str(address)), lines))
@@ -236,6 +239,8 @@ class Dashboard(App[None], inherit_bindings=False):
             self._start("Reading its log", lambda: partial(show, entry.address, actions.log(self._fleet, entry)))
 
     def action_send(self) -> None:
+        from nx.dash import actions
+
         def send(entry: ListedSession, text: str | None) -> None:
             if text is not None:
                 self._change(entry, "Sending", partial(actions.send_line, self._fleet, entry, text))
@@ -244,7 +249,9 @@ class Dashboard(App[None], inherit_bindings=False):
             self.push_screen(LineQuestion(f"Send to {entry.pane_address}", partial(send, entry)))
 
     def action_answer(self) -> None:
-        def ask(entry: ListedSession, state: AgentState) -> None:
+        from nx.dash import actions
+
+        def ask(entry: ListedSession, state: "AgentState") -> None:
             def answer(choice: str) -> None:
                 self._change(
                     entry, "Answering", partial(actions.answer_dialog, self._fleet, entry.address, state, choice)
@@ -260,12 +267,16 @@ class Dashboard(App[None], inherit_bindings=False):
             self._start("Reading its dialog", lambda: partial(ask, entry, actions.dialog(self._fleet, entry.address)))
 
     def action_restart(self) -> None:
+        from nx.dash import actions
+
         if entry := self._chosen():
             runs = entry.session.status == RUNNING
             restart = partial(actions.restart_session, self._fleet, entry.address, runs)
             self._confirm(entry, "Stop and restart" if runs else "Restart", "Restarting", restart)
 
     def action_kill(self) -> None:
+        from nx.dash import actions
+
         if entry := self._chosen():
             self._confirm(entry, "Kill", "Killing", partial(actions.kill_session, self._fleet, entry.address))
 

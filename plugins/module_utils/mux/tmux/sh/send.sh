@@ -50,14 +50,19 @@ nx_if_shown() (
     before=${nx_answer#* 0} && before=${before%% *}
     [ $((${nx_answer%% *} - ${before:-0})) -ge 10 ] || { echo claimed && exit; }
   fi
+  nx_holds_in_order "$nx_answer" "$rows" && { "$@"; exit; }
+  [ "$claim" != claim ] || nx_tmux set-option -pqu -t "$pane" @nx_claim
+  echo changed
+)
+
+# TEXT LINES: returns whether it has them in that order. One pattern does it, since cutting a long text is slow in dash.
+# shellcheck disable=SC2016,SC2034,SC2086
+nx_holds_in_order() (
+  text=$1 pattern='*' number=0
   set -f
   IFS='
 '
-  for row in $rows; do
-    case $nx_answer in *"$row"*) nx_answer=${nx_answer#*"$row"} && continue ;; esac
-    [ "$claim" != claim ] || nx_tmux set-option -pqu -t "$pane" @nx_claim
-    echo changed && exit
-  done
-  unset IFS
-  "$@"
+  set -- $2
+  for _; do pattern=$pattern'"${'$((number += 1))'}"*'; done
+  eval "case \$text in $pattern) ;; *) false ;; esac"
 )
