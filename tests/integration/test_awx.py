@@ -73,6 +73,14 @@ def test_a_sessions_life_with_typed_answers(launch, tmux):
     assert tmux.names("n1") == []
 
 
+def test_a_sweep_is_queued_from_a_survey_with_its_policy(launch, nx):
+    answers = {"name": "j{n}", "command": "echo {n} {v}; exit {n}", "each": f"n=0,3\r\nv={ODD}", "retries": "1"}
+    assert "Queued n4/j3" in launch("submit", on="n3,n4", **answers).output
+    nx("wait", "j*", code=3)
+    assert (nx("logs", "j0").out, nx.sessions()["n4/j3"]["restarts"]) == (f"0 {ODD}\n", 1)
+    assert "n4/j3" in launch("restart", on="n3,n4", only="failed,lost").output
+
+
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_the_defaults_alone_read_or_tidy_but_never_start_type_or_kill(launch, tmux, fleet, name):
     tmux.start("n1/api")
