@@ -43,18 +43,24 @@ class Recovery:
         try:
             conversation = link.once(agent.conversation_end)
             tries = _tries_so_far(agent, conversation)
-            is_due = tries == MOST_TRIES or (stall is Stall.LIMIT and not tries)
-            wait = float("inf") if tries > MOST_TRIES else self._first_wait * BACK_OFF**tries
-            # The agent's own process may need a moment before it looks as the last try has left it.
-            if self._lasts(agent, stall, min(wait, self._first_wait if tries else 1) if is_due else wait):
+            if tries > MOST_TRIES:  # until something is printed, which may be a person's prompt
+                self._lasts(agent, stall, float("inf"), silently=True)
+            elif self._lasts(agent, stall, self._wait_before(tries, stall)):
                 link.once(partial(self._try, agent, stall, tries, conversation))
         except NexusError as error:
             self._say(agent, "recovery-failed", f"could not be recovered this time: {error}")
         self._lasts(agent, stall, self._first_wait)
 
-    def _lasts(self, agent: Watched, stall: Stall, seconds: float) -> bool:
+    def _wait_before(self, tries: int, stall: Stall) -> float:
+        if tries == MOST_TRIES:  # for the last try to show what has come of it
+            return self._first_wait
+        return 0 if stall is Stall.LIMIT and not tries else float(self._first_wait * BACK_OFF**tries)
+
+    def _lasts(self, agent: Watched, stall: Stall, seconds: float, silently: bool = False) -> bool:
         deadline = time.monotonic() + seconds
         while (now := self._roster.watched.get(agent.key)) and _is_same(agent, now, stall):
+            if silently and now.sighting.view.lines != agent.sighting.view.lines:
+                break
             if time.monotonic() >= deadline:
                 return True
             time.sleep(LOOK_SECONDS)
