@@ -114,6 +114,10 @@ class PlayHosts:
         if self._own_tasks:
             task = _copy(self._untemplated_task)
             task.post_validate(getattr(self._templar, "_engine", self._templar))
+            if ansible_version.installed() < (2, 19):
+                from ansible.executor.task_executor import remove_omit
+
+                task.args = remove_omit(task.args, variables["omit"])
             keywords = self._keywords(task)
         return PlayHost(name, self._connection(task, keywords, variables), lookup(variables, self._templar), task)
 
