@@ -30,12 +30,14 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_engines: runs on the warm controller and on ansible-runner")
     config.addinivalue_line("markers", "core: the short subset for other versions of tmux and ansible-core")
+    config.addinivalue_line("markers", "thorough: left out in CI, which has 25 minutes")
     config.addinivalue_line("markers", "tooling: needs the tools of the development environment")
 
 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_engines"):
-        metafunc.parametrize("engine", ENGINES)
+        slow = [] if metafunc.definition.get_closest_marker("core") else [pytest.mark.thorough]
+        metafunc.parametrize("engine", ["warm", pytest.param("runner", marks=slow)])
 
 
 @pytest.fixture

@@ -50,6 +50,7 @@ def test_the_environment_is_the_stock_one(tmp_path):
     assert re.fullmatch(r"2\.18\.\d+ None\n", python("-c", probe).out)
 
 
+@pytest.mark.thorough
 def test_a_sessions_life_with_typed_answers(launch, tmux):
     command = 'printf "%s\\n" "$A"; read -r line; printf "got %s\\n" "$line"; cat'
     made = launch("new", on="n1", name="123", command=command, directory="/tmp", environment=f"A={ODD}\r\nB=hush\n\n")
@@ -82,6 +83,7 @@ def test_a_sweep_is_queued_from_a_survey_with_its_policy(launch, nx):
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.thorough
 def test_the_defaults_alone_read_or_tidy_but_never_start_type_or_kill(launch, tmux, fleet, name):
     tmux.start("n1/api")
     job = launch(name, *["--check"] * (name in ("bootstrap", "drift")))
@@ -157,6 +159,7 @@ def test_with_a_node_down_a_job_is_red_only_if_it_has_failed(launch, tmux, refus
         assert "down: connection refused" in job.output
 
 
+@pytest.mark.thorough
 def test_a_slice_that_lacks_the_node_is_no_error_and_what_cannot_be_sliced_is_refused(launch, tmux, fleet):
     def colours(name, /, **answers):
         return [job.succeeded for job in launch.sliced(name, **answers)]

@@ -48,6 +48,7 @@ def main_job(nx, tmux, fleet):
         installed("controller", "stop")
 
 
+@pytest.mark.thorough
 def test_a_wheel_runs_under_a_path_with_a_space_and_an_upgrade_takes_effect_at_once(clone, main_job, tmp_path):
     venv = tmp_path / "my venv"
     run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
@@ -81,6 +82,7 @@ def test_pipx_installs_from_git(clone, main_job, tmp_path):
     main_job(tmp_path / "bin/nx")
 
 
+@pytest.mark.thorough
 def test_the_launcher_installs_once_even_when_two_start_together(clone, main_job, tmp_path):
     (clone / ".venv/bin").mkdir(parents=True)  # what an install that was cut short leaves
     link = tmp_path / "nx"

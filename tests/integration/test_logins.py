@@ -285,6 +285,7 @@ def test_a_tmux_that_only_the_login_finds_costs_one_login(nx, fleet, odd_node, t
 
 @pytest.mark.both_engines
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
+@pytest.mark.thorough
 def test_a_shell_in_the_place_of_each_ssh_command_is_named(nx, fleet, odd_node, shell):
     node = odd_node()
     (fleet.home(node) / ".bashrc").write_text(f"exec {shell}\n")

@@ -185,6 +185,7 @@ def test_waiting_needs_no_awk_and_killing_says_that_it_does(nx, fleet, odd_node,
     assert "needs awk" in nx("kill", f"{node}/j", code=1).err
 
 
+@pytest.mark.thorough
 def test_a_channel_that_keeps_dying_ends_a_wait_with_the_cause(nx, fleet, stream, odd_node, tmp_path):
     broken = tmp_path / "broken"
     node = odd_node(rc=f'[ ! -e {broken} ] || {{ echo "no commands here" >&2; exit 1; }}')

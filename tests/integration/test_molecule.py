@@ -14,6 +14,7 @@ PROJECT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("scenario", ["node", "tmux_conf"])
+@pytest.mark.thorough
 def test_the_scenario_passes(fleet, tmp_path, scenario):
     (tmp_path / "hosts.ini").write_text("n1\nn2\n")
     molecule = Program(SCRIPTS / "molecule", fleet.env, PROJECT).with_env(
