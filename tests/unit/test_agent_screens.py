@@ -212,9 +212,28 @@ def test_a_composed_screen_fires_its_rule(agent, state, rule, screen):
 
 def test_every_shipped_rule_has_a_screen():
     shipped = {
-        (agent.name, rule.name) for agent in load_agents().values() for rule in agent.rules if rule.where != "title"
+        (agent.name, rule.name)
+        for agent in load_agents().values()
+        for rule in agent.rules
+        if rule.where != "title" and not rule.just_resumed
     }
     assert shipped <= {(agent, rule) for agent, _, rule, _ in CASES}
+
+
+@pytest.mark.parametrize(
+    ("above", "state"),
+    [
+        ("--- restarted by nx ---\n\n  ? for shortcuts", "starting"),
+        (" ▝▜▄  Gemini CLI v1\n" + "a tip\n" * 12, "starting"),
+        (" ▝▜▄  Gemini CLI v1\n > go\n✦ Done.", "idle"),
+        ("  the end of a long answer\n" * 12, "idle"),
+    ],
+)
+def test_a_resumed_gemini_is_starting_until_it_shows_its_conversation(above, state):
+    def seen(command, age):
+        return classify(Evidence((command,), gemini(above), age=age), load_agents()).state
+
+    assert (seen("gemini --resume 1", 5), seen("gemini", 5), seen("gemini --resume 1", 90)) == (state, "idle", "idle")
 
 
 @composed

@@ -38,7 +38,8 @@ def classify(evidence: Evidence, agents: Agents) -> Classification:
 
 def _from_screen(agent: Agent, screen: ScreenRegions, evidence: Evidence) -> tuple[Classification, bool]:
     """The screen's verdict, and whether it proves that the turn is over."""
-    hits = ((rule, found) for rule in agent.rules if (found := _find(rule, screen)))
+    rules = (rule for rule in agent.rules if not rule.just_resumed or _is_just_resumed(agent, evidence))
+    hits = ((rule, found) for rule in rules if (found := _find(rule, screen)))
     name = "empty-input"
     for rule, (rows, index) in hits:
         if screen.draft and rule.state in _AT_REST:
@@ -61,6 +62,11 @@ def _from_screen(agent: Agent, screen: ScreenRegions, evidence: Evidence) -> tup
         return Classification(agent.name, State.UNKNOWN, "no-rule"), False
     state, name = (State.USER_TYPING, "draft") if screen.draft else (State.IDLE, name)
     return Classification(agent.name, state, name, screen.input_row.strip(BORDER)), False
+
+
+def _is_just_resumed(agent: Agent, evidence: Evidence) -> bool:
+    option = agent.launch.resume[:1] if agent.launch else ()
+    return evidence.age < START_SECONDS and any(word in option for word in " ".join(evidence.commands).split())
 
 
 def _find(rule: Rule, screen: ScreenRegions) -> tuple[list[str], int] | None:

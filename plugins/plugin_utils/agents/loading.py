@@ -110,7 +110,7 @@ _RULE = _record(
     within=lambda given, key: given.whole(key, 1, 999),
     unless=_pattern,
     unless_followed_by=_pattern,
-    **dict.fromkeys(("ends_turn", "grey", "has_menu", "no_prompt"), Fields.flag),
+    **dict.fromkeys(("ends_turn", "grey", "has_menu", "no_prompt", "just_resumed"), Fields.flag),
 )
 _LAUNCH = _record(
     LaunchRules,

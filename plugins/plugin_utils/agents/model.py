@@ -104,6 +104,7 @@ class Rule:
     grey: bool = False
     has_menu: bool = False
     no_prompt: bool = False
+    just_resumed: bool = False
 
 
 @dataclass(frozen=True)

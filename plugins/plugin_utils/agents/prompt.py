@@ -34,8 +34,8 @@ def prompt(pane: AgentPane, text: str, agents: Agents, check: bool) -> AgentStat
         raise Invalid("The prompt is empty.")
     # One that somebody has only just typed into a shell is not known to be starting.
     now = pane.until(lambda now: now.seen.box or now.view.silent_for > 1, TAKE_SECONDS)
-    now = pane.until(lambda now: now.seen.state is not State.STARTING, START_SECONDS + TAKE_SECONDS, now)
     for _ in range(TRIES):
+        now = pane.until(lambda now: now.seen.state is not State.STARTING, START_SECONDS + TAKE_SECONDS, now)
         agent = _ready(now, agents, text)
         if check:
             return now.state

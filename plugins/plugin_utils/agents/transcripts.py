@@ -40,10 +40,14 @@ class Transcript:
         return any(each.role in (USER, TOOL) for each in self.utterances[-1:])
 
     def up_to_answer_of(self, prompt: str) -> "Transcript":
-        """Without the turns that follow the last with that prompt."""
-        asked = [at for at, each in enumerate(self.utterances) if each.role == USER]
-        own = [at for at in asked if self.utterances[at].text.split() == prompt.split()]
-        for at in asked if own else ():
+        """Without the turns that follow the last with that prompt. Empty if it has none: any answer is another's."""
+        words = "".join(prompt.split())
+        asked = {at: "".join(each.text.split()) for at, each in enumerate(self.utterances) if each.role == USER}
+        # An agent may add to a prompt, such as a file that it names.
+        own = [at for at in asked if asked[at] == words] or [at for at in asked if words in asked[at]]
+        if asked and not own:
+            return Transcript(self.conversation, [])
+        for at in asked:
             if at > own[-1] and self.utterances[at - 1].role == AGENT:
                 return Transcript(self.conversation, self.utterances[:at])
         return self

@@ -35,6 +35,11 @@ agents:
         where: dialog
         within: 8
         match: '^ ?[⠀-⣿] Resuming session'
+      # The box comes seconds before the conversation, and a prompt that it takes then is dropped from that.
+      - name: no-conversation-yet
+        state: starting
+        just_resumed: true
+        match: '\A(?!(?:.*\n)* ?[>✦] )(?:(?:.*\n){0,7}.*\Z|(?:.*\n)*?.*(?:Gemini CLI v|Tips for getting))'
       - name: limit-dialog
         state: over-limit
         where: dialog
