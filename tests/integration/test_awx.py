@@ -76,10 +76,10 @@ def test_a_sessions_life_with_typed_answers(launch, tmux):
 
 def test_a_sweep_is_queued_from_a_survey_with_its_policy(launch, nx):
     answers = {"name": "j{n}", "command": "echo {n} {v}; exit {n}", "each": f"n=0,3\r\nv={ODD}", "retries": "1"}
-    assert "Queued n4/j3" in launch("submit", on="n3,n4", **answers).output
+    assert "Queued n2/j3" in launch("submit", on="n1,n2", **answers).output
     nx("wait", "j*", code=3)
-    assert (nx("logs", "j0").out, nx.sessions()["n4/j3"]["restarts"]) == (f"0 {ODD}\n", 1)
-    assert "n4/j3" in launch("restart", on="n3,n4", only="failed,lost").output
+    assert (nx("logs", "j0").out, nx.sessions()["n2/j3"]["restarts"]) == (f"0 {ODD}\n", 1)
+    assert "n2/j3" in launch("restart", on="n1,n2", only="failed,lost").output
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

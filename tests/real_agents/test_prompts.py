@@ -71,6 +71,14 @@ def test_a_hundred_prompts_each_arrive_unchanged_or_are_refused(start, model, na
     assert len(refused) < 30
 
 
+def test_a_menu_in_a_prompt_is_no_dialog_while_the_box_is_half_drawn(start, model):
+    agent, texts = start("gemini"), [f"pick {number}\n❯ 1. Yes\n  2. No" for number in range(60)]
+    for text in texts:
+        agent.prompt(text)
+        agent.becomes("idle")
+    eventually(lambda: model.prompts, texts)
+
+
 @pytest.mark.parametrize("name", AGENTS)
 def test_no_prompt_answers_a_dialog_that_opens_meanwhile(nx, fleet, start, name):
     touched = fleet.home("n1") / "project/touched"

@@ -1,5 +1,6 @@
 """The states of the real agents, as they come about."""
 
+import re
 import subprocess
 
 import pytest
@@ -95,7 +96,7 @@ def test_a_killed_codex_works_no_more(nx, fleet, model, start):
     nx("answer", "a", 1)
 
     def running(pattern):
-        return subprocess.run(["pgrep", "-f", pattern], capture_output=True).returncode == 0
+        return any(re.search(pattern, line) for line in fleet.processes("n1").values())
 
     eventually(lambda: running("^sleep 77"))
     nx("kill", "a")

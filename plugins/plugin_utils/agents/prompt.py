@@ -6,7 +6,7 @@ import time
 from ...module_utils import advice
 from ...module_utils.errors import Invalid, NexusError
 from ...module_utils.typed_input import MAX_KEYS, check_sendable
-from .classifier import START_SECONDS
+from .classifier import DRAWING_SECONDS, START_SECONDS
 from .model import Agent, Agents, State
 from .pane import AgentPane
 from .states import AgentState, Sighting
@@ -104,6 +104,8 @@ def _submit(pane: AgentPane, agent: Agent, now: Sighting, length: int) -> Sighti
     problem = "The agent did not take the prompt"
     for _ in range(2 * TRIES):
         now = pane.until(has_settled, START_SECONDS, now)
+        # In a frame that is half drawn, the box has no end yet, and a menu in the prompt looks like a dialog.
+        now = pane.until(lambda now: now.seen.draft, DRAWING_SECONDS, now)
         if refusal := _refusal(now, {agent.name: agent}):
             problem = refusal
             break
