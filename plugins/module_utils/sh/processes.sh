@@ -1,14 +1,15 @@
 # shellcheck shell=sh
 # The processes under panes, and behind sockets.
 
-# GROUPS PID…: prints the children and the command line of each process in those trees. With GROUPS, also the lines
-# `group PID PARENT GROUP FOREGROUND`.
+# WHOLE PID…: prints the children and the command line of each process in those trees; of that only the first line, since
+# a supervisor's has hundreds. With WHOLE it prints them all, and the lines `group PID PARENT GROUP FOREGROUND`.
 nx_print_trees() (
-  groups=$1 files=''
+  whole=$1 files='' most=''
   shift
+  [ -n "$whole" ] || most=-m1
   if [ ! -r "/proc/$$/task/$$/children" ]; then
     ps -A -ww -o pid= -o ppid= -o args= | sed 's/^/ps /'
-    [ -z "$groups" ] || ps -A -o pid= -o ppid= -o pgid= -o tpgid= | sed 's/^/group /'
+    [ -z "$whole" ] || ps -A -o pid= -o ppid= -o pgid= -o tpgid= | sed 's/^/group /'
     exit
   fi
   while [ $# -gt 0 ]; do
@@ -16,14 +17,14 @@ nx_print_trees() (
     shift
     { read -r children <"/proc/$parent/task/$parent/children"; } 2>/dev/null
     echo "children $parent $children"
-    [ -z "$groups" ] || nx_print_group "$parent"
+    [ -z "$whole" ] || nx_print_group "$parent"
     files="$files /proc/$parent/cmdline"
     # shellcheck disable=SC2086
     [ -z "$children" ] || set -- "$@" $children
   done
   # 0x1e stands for NUL, and a real 0x1e becomes a byte that is not text.
   # shellcheck disable=SC2086
-  LC_ALL=C grep -a '' /dev/null $files 2>/dev/null | LC_ALL=C tr '\000\036' '\036\377'
+  LC_ALL=C grep -a $most '' /dev/null $files 2>/dev/null | LC_ALL=C tr '\000\036' '\036\377'
 )
 
 # PID: prints its line for nx_print_trees, unless it has ended. Linux only.

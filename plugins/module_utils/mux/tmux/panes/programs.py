@@ -20,7 +20,7 @@ class _Standing:
 
 
 class Programs:
-    """The output of `nx_print_trees`, with groups."""
+    """The output of `nx_print_trees`, whole."""
 
     def __init__(self, output: str) -> None:
         self._trees = Trees(output)

@@ -99,7 +99,7 @@ nx_describe_panes() (
   nx_list_panes "$1" "$2" || exit
   echo "$1-trees"
   # shellcheck disable=SC2086
-  nx_print_trees groups $nx_pids
+  nx_print_trees whole $nx_pids
   if [ -n "$3" ]; then
     nx_capture_panes "$1" '-S -' "$nx_panes"
   else
